@@ -1,0 +1,7 @@
+#include <stdio.h>
+
+int main(void)
+{
+    puts("tpuslice " TS_VERSION);
+    return 0;
+}

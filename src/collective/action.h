@@ -1,0 +1,43 @@
+/* A member's schedule: the one description of an algorithm, for both the clock and the runtime.
+ *
+ * A schedule is a few lanes. A lane's actions happen in order. Lanes touch different elements, so
+ * they never wait for each other, and compete only for links and the adder. A send takes its data
+ * as it is at that moment and never waits. A receive waits for the next message from that peer on
+ * the same lane and way. Every group runs the same schedule. */
+#pragma once
+#include "collective/exchange.h"
+
+typedef enum ts_action_kind {
+    TS_ACTION_SEND,
+    TS_ACTION_RECEIVE,         /* Overwrites the region. */
+    TS_ACTION_RECEIVE_COMBINE, /* Reduces into it. */
+    TS_ACTION_COPY,            /* From `source`, on this member. */
+    TS_ACTION_COMBINE,
+} ts_action_kind;
+
+typedef enum ts_buffer_kind {
+    TS_BUFFER_DATA,
+    TS_BUFFER_RESULT,
+    TS_BUFFER_SCRATCH,
+    TS_BUFFER_KIND_COUNT,
+} ts_buffer_kind;
+
+typedef struct ts_action {
+    ts_action_kind kind;
+    int32_t lane; /* From 0. */
+    int32_t step; /* The algorithm's round, for explanations. */
+    int32_t peer; /* Another member. */
+    ts_way way;
+    ts_buffer_kind buffer;
+    const ts_region *region; /* May be empty. A message's two regions may differ in shape. */
+    ts_buffer_kind source_buffer;
+    const ts_region *source;
+    int64_t timed_bytes; /* The region's; but unequal chunks are all timed as the largest. */
+} ts_action;
+
+/** The action and its regions last only for the call. */
+typedef void ts_action_visitor(void *context, const ts_action *action);
+
+/** Generates one member's schedule. Safe from several threads. */
+void ts_exchange_visit(const ts_exchange *exchange, int32_t member, ts_action_visitor *visitor,
+                       void *context);

@@ -1,0 +1,37 @@
+/* One chip's figures. Rates are for the whole chip. */
+#pragma once
+#include "config/node.h"
+#include "tensor/shape.h"
+
+typedef struct ts_chip {
+    const char *name;
+    const ts_node *document;
+    int32_t cores;
+    int32_t jax_devices; /* 2 where JAX shows each core as a device. */
+
+    int32_t mxu_count;   /* On the chip. */
+    int32_t mxu_depth;   /* Rows of weights that a tile holds: the K of one pass. */
+    int32_t mxu_width;   /* Columns of a tile. */
+    int32_t mxu_rows_in; /* Input rows enter in multiples of this. */
+    double mxu_clock_hz;
+    double peak_ops_per_s[TS_DTYPE_COUNT]; /* 0 where the MXU lacks the dtype. */
+    double compute_efficiency;             /* The sustained share of the peak. */
+    double vector_ops_per_s[TS_DTYPE_COUNT];
+    double overlap_rate; /* The share of the shorter of compute and HBM time that is hidden. */
+    int64_t launch_ps;
+
+    int64_t hbm_bytes; /* Usable. */
+    double hbm_bytes_per_s;
+    double hbm_efficiency;
+    int64_t sram_bytes; /* What tiling may use. */
+    double pcie_bytes_per_s;
+} ts_chip;
+
+/** A chip by a shipped file's name, or else by chips/NAME.yaml beside the file that names it;
+ *  `changes`, which may be null, is laid over it. */
+ts_status ts_chip_load(ts_arena *arena, const ts_node *name, const ts_node *changes,
+                       const ts_chip **chip, ts_error *err);
+
+/** The shape that an array takes in HBM, its last dimensions padded to whole tiles. */
+ts_shape ts_chip_padded_shape(const ts_chip *chip, ts_dtype dtype, const ts_shape *shape);
+int64_t ts_chip_padded_bytes(const ts_chip *chip, ts_dtype dtype, const ts_shape *shape);
