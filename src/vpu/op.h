@@ -77,6 +77,10 @@ typedef struct ts_formula {
     const int32_t *results;
 } ts_formula;
 
+/* A formula's inputs are, as in HLO: for a reduction or scatter, the n running values and then the
+ * n new ones; for a sort, inputs 2i and 2i + 1 are two elements of array i. A reduction whose
+ * formula is one add, multiply, maximum, minimum, and or or keeps its total in 64 bits, and its
+ * input may then be narrower than its output. */
 typedef enum ts_vector_kind {
     TS_VECTOR_MAP,            /* Output r is result r of `formula`; inputs are read by `views`. */
     TS_VECTOR_IOTA,           /* Along `dim`. */
