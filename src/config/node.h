@@ -1,6 +1,7 @@
 /* A YAML document as a tree that remembers where each value was written. */
 #pragma once
 #include "base/arena.h"
+#include "base/units.h"
 #include <stdbool.h>
 
 typedef enum ts_node_kind {
@@ -35,6 +36,9 @@ const ts_node *ts_node_get(const ts_node *map, const char *key);
 /** True for a null pointer, and for an unquoted null, None, ~ or nothing. */
 bool ts_node_is_null(const ts_node *node);
 
+/** For an error message: "'a short piece'", "a list", "a mapping" or "nothing". */
+ts_label ts_node_label(const ts_node *node);
+
 const ts_node *ts_node_scalar(ts_arena *arena, const char *text, ts_where where);
 const ts_node *ts_node_list(ts_arena *arena, const ts_node *const *items, int32_t count,
                             ts_where where);
@@ -50,6 +54,10 @@ const ts_node *ts_node_merge(ts_arena *arena, const ts_node *base, const ts_node
  *  missing maps are created. */
 ts_status ts_node_set(ts_arena *arena, const ts_node *root, const char *path, const ts_node *value,
                       const ts_node **changed, ts_error *err);
+
+/** YAML from the command line. Errors about it name `origin`, such as "--mesh", and no line. */
+ts_status ts_value_parse(ts_arena *arena, const char *origin, const char *text,
+                         const ts_node **value, ts_error *err);
 
 /** Splits the KEY.PATH=YAML_VALUE given to a command-line `option`, such as "--set". */
 ts_status ts_setting_parse(ts_arena *arena, const char *option, const char *setting,

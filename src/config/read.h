@@ -19,6 +19,9 @@ ts_status ts_read_integer(const ts_node *node, const char *what, int64_t least, 
 ts_status ts_read_number(const ts_node *node, const char *what, double least, double most,
                          double *value, ts_error *err);
 
+/** Whether the node is written as a number: 8, -1, 1_000, 2.5 or 1e3. */
+bool ts_node_is_number(const ts_node *node);
+
 /** A count of bytes: 4096, 4K, 4KiB, 1.5G. K, M and G are powers of 1024. */
 ts_status ts_read_bytes(const ts_node *node, const char *what, int64_t *bytes, ts_error *err);
 
