@@ -15,7 +15,7 @@ ts_text ts_text_in(ts_arena *arena)
     return (ts_text){.arena = arena, .chars = TS_NEW_ARRAY(arena, char, 64), .capacity = 64};
 }
 
-static void append_list(ts_text *text, const char *format, va_list arguments)
+void ts_append_list(ts_text *text, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
@@ -34,7 +34,7 @@ void ts_append(ts_text *text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    append_list(text, format, arguments);
+    ts_append_list(text, format, arguments);
     va_end(arguments);
 }
 
@@ -43,7 +43,7 @@ char *ts_format(ts_arena *arena, const char *format, ...)
     ts_text text = ts_text_in(arena);
     va_list arguments;
     va_start(arguments, format);
-    append_list(&text, format, arguments);
+    ts_append_list(&text, format, arguments);
     va_end(arguments);
     return text.chars;
 }

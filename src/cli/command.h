@@ -25,6 +25,8 @@ typedef struct ts_command {
     bool uses_ranks; /* Otherwise, under a launcher, rank 0 does it all and no MPI starts. */
 } ts_command;
 
+extern const ts_command ts_run_command, ts_estimate_command;
+
 struct ts_invocation {
     ts_arena *arena;
     ts_world *world; /* Null unless the command uses ranks. */
@@ -34,6 +36,9 @@ struct ts_invocation {
 
 /** An option's last value as a scalar that config/read.h can read, or null if it was not given. */
 const ts_node *ts_option_value(const ts_invocation *call, const char *name);
+
+/** The same as text. */
+const char *ts_option_text(const ts_invocation *call, const char *name);
 
 /** All its values, as a list that may be empty. */
 const ts_node *ts_option_values(const ts_invocation *call, const char *name);
