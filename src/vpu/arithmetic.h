@@ -1,0 +1,7 @@
+/* One term on a run of lanes. */
+#pragma once
+#include "vpu/op.h"
+
+/** `result` overlaps no operand. `operand_dtype` is that of the last operand. */
+void ts_term_apply(const ts_term *term, ts_dtype operand_dtype, void *result,
+                   const void *const operands[3], int64_t count);
