@@ -1,5 +1,6 @@
 #include "clock/clock.h"
-#include "clock/engine.h"
+#include "clock/diagnosis.h"
+#include "clock/phrases.h"
 #include <inttypes.h>
 
 /* Past these, one collective would take minutes or gigabytes. */
@@ -7,12 +8,6 @@ enum {
     MOST_CHANNELS = 8000000,
     MOST_MOVES = 1000000000,
 };
-
-static ts_where where_of(const ts_program *program, const ts_instruction *instruction)
-{
-    return instruction->step < program->steps.count ? program->steps.items[instruction->step].where
-                                                    : TS_NOWHERE;
-}
 
 /* Judges by one member, so that the refusal is quick. */
 static ts_status check_size(const ts_engine *engine, const ts_instruction *instruction,
@@ -24,7 +19,7 @@ static ts_status check_size(const ts_engine *engine, const ts_instruction *instr
     if (routine->send_count * devices <= MOST_CHANNELS &&
         routine->move_count * devices <= MOST_MOVES)
         return TS_OK;
-    return ts_bad_input(err, where_of(engine->program, instruction),
+    return ts_bad_input(err, ts_instruction_where(engine->program, instruction),
                         "%s by %s needs about %" PRId64 " messages between %" PRId64
                         " pairs of devices, which is more than the clock follows; use another "
                         "algorithm or smaller groups",
@@ -96,6 +91,8 @@ static ts_status time_program(ts_arena *arena, ts_engine *engine, ts_error *err)
     begin_timing(arena, engine->program, engine->timing);
     engine->timing->simulated_devices = engine->cell->device_count;
     ts_engine_run(engine);
+    if (engine->now_ps < TS_MAX_PS)
+        TS_TRY(ts_diagnose(arena, engine, err));
     ts_engine_tally(arena, engine);
     if (ts_max(engine->now_ps, engine->timing->time_ps) >= TS_MAX_PS)
         return ts_bad_input(err, TS_NOWHERE,

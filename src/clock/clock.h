@@ -4,7 +4,7 @@
  * device. A collective starts when the last member of the group has issued it, pays the sync
  * latency, and runs beside later instructions. Members match by exchange and count: one's kth
  * issue of an exchange meets the others' kth, whichever instructions those are. In a program that
- * differs by device or has semaphores, a device waits for that start, which is how such jobs hang.
+ * differs by device or has transfers, a device waits for that start, which is how such jobs hang.
  */
 #pragma once
 #include "clock/hang.h"
@@ -72,7 +72,7 @@ typedef struct ts_timing {
     int64_t *link_busy_ps;
     TS_LIST(ts_path_entry) critical_path; /* In order of time. */
     const ts_hang *hang;                  /* Null if the program ends well. */
-    int32_t sound_instructions;           /* With a buffer deadlock, how many ended everywhere. */
+    int32_t sound_instructions;           /* Those before the first whose messages are stuck. */
     int32_t simulated_devices;            /* Fewer than all where symmetry allowed. */
 } ts_timing;
 

@@ -17,7 +17,7 @@ extern const char *const ts_hang_kind_names[TS_HANG_KIND_COUNT];
 
 typedef TS_LIST(int32_t) ts_index_list;
 
-/** Devices that are stuck alike. */
+/** Devices that are stuck alike; in a race, those that take part. */
 typedef struct ts_blocked {
     ts_index_list positions;
     int32_t instruction;
@@ -30,7 +30,7 @@ typedef struct ts_hang {
     int64_t time_ps;
     ts_index_list cycle; /* Links for a buffer cycle, and otherwise positions. */
     TS_LIST(ts_blocked) blocked;
-    ts_index_list absent; /* Positions that ended without doing what others wait for. */
+    ts_index_list absent; /* Positions that will never do what others wait for. */
     /* Whole sentences that name chips, not positions, and steps with file and line. */
     const char *cause;
     const char *divergence; /* The first place where the devices' programs differ, or null. */

@@ -9,8 +9,7 @@ const ts_instruction *ts_walk_next(const ts_walk *walk, int32_t position)
                                                       : NULL;
 }
 
-/* The meeting at a position's cursor, or -1. */
-static int32_t next_meeting(const ts_walk *walk, int32_t position)
+int32_t ts_walk_meeting(const ts_walk *walk, int32_t position)
 {
     const ts_instruction *instruction = ts_walk_next(walk, position);
     if (!instruction || instruction->opcode != TS_OP_COLLECTIVE)
@@ -21,12 +20,23 @@ static int32_t next_meeting(const ts_walk *walk, int32_t position)
                     : walk->first_meeting[exchange->number] + slot / exchange->request.groups->size;
 }
 
+static void wake(ts_walk *walk, int32_t position)
+{
+    if (!walk->is_woken[position])
+        walk->woken[walk->woken_count++] = position;
+    walk->is_woken[position] = true;
+}
+
 static void move_cursor(ts_walk *walk, int32_t position, int32_t from)
 {
     walk->cursors[position] = ts_next_executed(walk->program, position, from);
-    const int32_t meeting = next_meeting(walk, position);
+    const int32_t meeting = ts_walk_meeting(walk, position);
     if (meeting >= 0)
         walk->present[meeting]++;
+    wake(walk, position);
+    const ts_instruction *next = ts_walk_next(walk, position);
+    if (next && next->opcode == TS_OP_RECEIVE && ts_transfer_peer(next, position) >= 0)
+        wake(walk, ts_transfer_peer(next, position)); /* It may be at a rendezvous. */
 }
 
 void ts_walk_restart(ts_walk *walk)
@@ -48,7 +58,9 @@ ts_walk ts_walk_create(ts_arena *arena, const ts_program *program)
                     .mailboxes = ts_program_mailboxes(arena, program),
                     .first_meeting = TS_NEW_ARRAY(arena, int32_t, exchanges),
                     .meeting_count = 1, /* So that 0 can mean an exchange not yet seen. */
-                    .cursors = TS_NEW_ARRAY(arena, int32_t, positions)};
+                    .cursors = TS_NEW_ARRAY(arena, int32_t, positions),
+                    .woken = TS_NEW_ARRAY(arena, int32_t, positions),
+                    .is_woken = TS_NEW_ARRAY(arena, bool, positions)};
     for (int32_t i = 0; i < program->instructions.count; i++) {
         if (program->instructions.items[i].opcode != TS_OP_COLLECTIVE)
             continue;
@@ -83,7 +95,7 @@ bool ts_walk_can_pass(const ts_walk *walk, int32_t position)
     if (!instruction || ts_is_local(instruction->opcode))
         return instruction != NULL;
     if (instruction->opcode == TS_OP_COLLECTIVE) {
-        const int32_t meeting = next_meeting(walk, position);
+        const int32_t meeting = ts_walk_meeting(walk, position);
         return meeting < 0 ||
                walk->present[meeting] == instruction->collective.exchange->request.groups->size;
     }
@@ -106,7 +118,7 @@ bool ts_walk_can_pass(const ts_walk *walk, int32_t position)
 const int32_t *ts_walk_company(const ts_walk *walk, const int32_t *position, int32_t *count)
 {
     *count = 1;
-    if (next_meeting(walk, *position) < 0)
+    if (ts_walk_meeting(walk, *position) < 0)
         return position;
     const ts_groups *groups = ts_walk_next(walk, *position)->collective.exchange->request.groups;
     const int32_t slot = groups->slot_of[*position];
@@ -129,6 +141,9 @@ static void pass_transfer(ts_walk *walk, const ts_instruction *instruction, int3
     const int32_t peer = ts_transfer_peer(instruction, position);
     if (peer < 0)
         return;
+    wake(walk, peer);
+    if (instruction->opcode == TS_OP_REMOTE_COPY && walk->copying)
+        walk->copying(walk->context, position);
     if (instruction->opcode == TS_OP_SEND || instruction->opcode == TS_OP_RECEIVE) {
         walk->letters[next_mailbox(walk, position)] += instruction->opcode == TS_OP_SEND ? 1 : -1;
     } else if (instruction->opcode == TS_OP_WAIT) {
@@ -144,10 +159,30 @@ static void pass_transfer(ts_walk *walk, const ts_instruction *instruction, int3
 void ts_walk_pass(ts_walk *walk, int32_t position)
 {
     const ts_instruction *instruction = ts_walk_next(walk, position);
-    const int32_t meeting = next_meeting(walk, position);
+    const int32_t meeting = ts_walk_meeting(walk, position);
     if (meeting >= 0)
         walk->present[meeting]--;
     else if (instruction->opcode > TS_OP_COLLECTIVE)
         pass_transfer(walk, instruction, position);
     move_cursor(walk, position, walk->cursors[position] + 1);
+}
+
+void ts_walk_step(ts_walk *walk, int32_t position)
+{
+    int32_t count;
+    const int32_t *company = ts_walk_company(walk, &position, &count);
+    for (int32_t i = 0; i < count; i++)
+        ts_walk_pass(walk, company[i]);
+}
+
+void ts_walk_settle(ts_walk *walk, int32_t held)
+{
+    const int32_t held_meeting = held < 0 ? -1 : ts_walk_meeting(walk, held);
+    while (walk->woken_count > 0) {
+        const int32_t position = walk->woken[--walk->woken_count];
+        while (position != held && ts_walk_can_pass(walk, position) &&
+               (held_meeting < 0 || ts_walk_meeting(walk, position) != held_meeting))
+            ts_walk_step(walk, position);
+        walk->is_woken[position] = false;
+    }
 }
