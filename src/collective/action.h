@@ -15,13 +15,6 @@ typedef enum ts_action_kind {
     TS_ACTION_COMBINE,
 } ts_action_kind;
 
-typedef enum ts_buffer_kind {
-    TS_BUFFER_DATA,
-    TS_BUFFER_RESULT,
-    TS_BUFFER_SCRATCH,
-    TS_BUFFER_KIND_COUNT,
-} ts_buffer_kind;
-
 typedef struct ts_action {
     ts_action_kind kind;
     int32_t lane; /* From 0. */
@@ -41,3 +34,8 @@ typedef void ts_action_visitor(void *context, const ts_action *action);
 /** Generates one member's schedule. Safe from several threads. */
 void ts_exchange_visit(const ts_exchange *exchange, int32_t member, ts_action_visitor *visitor,
                        void *context);
+
+/** True only if a member's timed schedule (kinds, lanes, ways, timed bytes, and peers as offsets)
+ *  follows from its place on the rings and lines of its group. Any translation that maps the
+ * groups, and the order of each ring, onto themselves then maps schedules onto schedules. */
+bool ts_exchange_is_uniform(const ts_exchange *exchange);

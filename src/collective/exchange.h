@@ -1,32 +1,15 @@
-/* A collective, planned: who takes part, with how much, by which algorithm. */
+/* A collective, planned: who takes part, with how much, by which algorithm. What each kind does
+ * with its buffers is in tpuslice/schedule.h. */
 #pragma once
 #include "hardware/machine.h"
 #include "tensor/combine.h"
 #include "tensor/region.h"
+#include "tpuslice/schedule.h"
 
-/* Each member has a DATA buffer. With P members and `elements` = n, and piece i at i * n / P:
- *
- *   kind            DATA at the start            the result
- *   all_gather      n, own piece filled          all of DATA
- *   reduce_scatter  n                            own piece of DATA
- *   all_reduce      n                            all of DATA
- *   broadcast       n, filled on `root`          all of DATA
- *   all_to_all      n, piece i is for member i   RESULT: n, piece i is from member i
- *   ppermute        n                            RESULT: n, zeros where nothing is sent
- *   redistribute    the shard under `from`       RESULT: the shard under `to`
- *
- * DATA is read-only for the kinds that have a RESULT. */
-typedef enum ts_collective_kind {
-    TS_ALL_GATHER,
-    TS_REDUCE_SCATTER,
-    TS_ALL_REDUCE,
-    TS_ALL_TO_ALL,
-    TS_BROADCAST,
-    TS_PPERMUTE,
-    TS_BARRIER,
-    TS_REDISTRIBUTE, /* Brings each device just what it lacks, from a near holder. */
-    TS_COLLECTIVE_KIND_COUNT,
-} ts_collective_kind;
+enum {
+    /* Over all groups. `auto` keeps far below it wherever it can. */
+    TS_MAX_EXCHANGE_MESSAGES = 10000000,
+};
 
 extern const char *const ts_collective_kind_names[TS_COLLECTIVE_KIND_COUNT];
 
@@ -65,12 +48,14 @@ typedef struct ts_exchange {
     const ts_algorithm *algorithm;
     const char *algorithm_name;
     const struct ts_geometry *geometry; /* How a group lies on the slice; private to this folder. */
+    const int32_t *source_of;           /* ppermute: the inverse of `target_of`. */
     int64_t result_elements;            /* The sizes of RESULT and SCRATCH. */
     int64_t scratch_elements;
     bool in_place;   /* Every element lands at the offset that it left, and only DATA is used. */
     int64_t bytes;   /* The larger of a member's input and output. */
     int64_t cost_ps; /* Closed form, alone on a slice with no faults. */
     int64_t received_bytes; /* Closed form, for the member that gets most. */
+    int64_t message_count;  /* Roughly, over all groups. */
 } ts_exchange;
 
 /** Interns one machine's groups and exchanges. For one thread at a time. */
@@ -89,6 +74,27 @@ ts_status ts_groups_listed(ts_catalog *catalog, const int32_t *positions, int32_
  *  named algorithm cannot serve these groups, saying why and which can. */
 ts_status ts_exchange_plan(ts_catalog *catalog, const ts_request *request, ts_where where,
                            const ts_exchange **exchange, ts_error *err);
+
+typedef TS_LIST(const char *) ts_name_list;
+
+/** The names of the algorithms that ts_exchange_plan would accept for this request. */
+ts_name_list ts_exchange_choices(ts_arena *arena, ts_catalog *catalog, const ts_request *request);
+
+/** Whether the kind's buffer is cut into one piece for each member. */
+static inline bool ts_kind_has_pieces(ts_collective_kind kind)
+{
+    return kind == TS_ALL_GATHER || kind == TS_REDUCE_SCATTER || kind == TS_ALL_TO_ALL;
+}
+
+static inline bool ts_kind_reduces(ts_collective_kind kind)
+{
+    return kind == TS_REDUCE_SCATTER || kind == TS_ALL_REDUCE;
+}
+
+static inline bool ts_kind_has_result(ts_collective_kind kind)
+{
+    return kind == TS_ALL_TO_ALL || kind == TS_PPERMUTE || kind == TS_REDISTRIBUTE;
+}
 
 /** No algorithm is faster: the largest of the port, cut and latency bounds. */
 int64_t ts_exchange_bound_ps(ts_arena *scratch, const ts_exchange *exchange);

@@ -1,0 +1,14 @@
+/* Which algorithm serves an exchange. Each function fills in the algorithm, its geometry, its
+ * scratch space and its closed forms. */
+#pragma once
+#include "collective/algorithm.h"
+
+/** The one that the request names, the topology's default, or the fastest. */
+ts_status ts_choose_algorithm(ts_catalog *catalog, ts_exchange *exchange, ts_where where,
+                              ts_error *err);
+
+/** The names of those that can serve it. */
+ts_name_list ts_serving_algorithms(ts_arena *arena, ts_catalog *catalog,
+                                   const ts_exchange *exchange);
+
+void ts_exchange_set_price(ts_exchange *exchange, ts_price price);
