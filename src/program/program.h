@@ -168,6 +168,14 @@ void ts_program_note(ts_program *program, bool warning, ts_where where, const ch
 /** A value's dtype and shape, with no data. */
 ts_array ts_program_array(const ts_program *program, int32_t value);
 
+/** Its inputs, and then its outputs. */
+static inline int32_t ts_instruction_value(const ts_instruction *instruction, int32_t index)
+{
+    return index < instruction->input_count
+               ? instruction->inputs[index]
+               : instruction->outputs[index - instruction->input_count];
+}
+
 static inline bool ts_executes(const ts_instruction *instruction, int32_t position)
 {
     return !instruction->only || instruction->only[position];
