@@ -7,6 +7,10 @@ typedef struct ts_hlo_module ts_hlo_module;
 ts_status ts_hlo_load(ts_arena *arena, const char *path, ts_where named_at,
                       const ts_hlo_module **module, ts_error *err);
 
+/** The same from memory. `text` has a null after its bytes; it and `file_name` are borrowed. */
+ts_status ts_hlo_parse(ts_arena *arena, const char *text, size_t bytes, const char *file_name,
+                       const ts_hlo_module **module, ts_error *err);
+
 typedef struct ts_hlo_call {
     ts_where where;
     int32_t input_count;
