@@ -7,7 +7,9 @@ typedef struct ts_chip {
     const char *name;
     const ts_node *document;
     int32_t cores;
-    int32_t jax_devices; /* 2 where JAX shows each core as a device. */
+    int32_t jax_devices;          /* 2 where JAX shows each core as a device. */
+    double core_link_bytes_per_s; /* Between two such devices. */
+    double core_link_latency_us;
 
     int32_t mxu_count;   /* On the chip. */
     int32_t mxu_depth;   /* Rows of weights that a tile holds: the K of one pass. */
@@ -23,12 +25,16 @@ typedef struct ts_chip {
     int64_t hbm_bytes; /* Usable. */
     double hbm_bytes_per_s;
     double hbm_efficiency;
-    int64_t sram_bytes; /* What tiling may use. */
-    double pcie_bytes_per_s;
+    int64_t sram_bytes;         /* What tiling may use. */
+    double pcie_bytes_per_s;    /* 0 if the chip file gives none. */
+    double network_bytes_per_s; /* What its DMA engines can send on all links; may be infinite. */
+
+    int32_t tile_rows[TS_DTYPE_COUNT]; /* Of an array in HBM. */
+    int32_t tile_columns[TS_DTYPE_COUNT];
 } ts_chip;
 
-/** A chip by a shipped file's name, or else by chips/NAME.yaml beside the file that names it;
- *  `changes`, which may be null, is laid over it. */
+/** A chip by its path, by chips/NAME.yaml beside the file that names it, or else by a shipped
+ * file's name; `changes`, which may be null, is laid over it. */
 ts_status ts_chip_load(ts_arena *arena, const ts_node *name, const ts_node *changes,
                        const ts_chip **chip, ts_error *err);
 

@@ -18,17 +18,21 @@ static inline int32_t ts_machine_chip(const ts_machine *machine, int32_t positio
     return machine->device_at[position] / machine->devices_per_chip;
 }
 
-/** A job's `mesh`. A null node gives the slice's own axes, named x, y and z. */
+/** A job's `mesh`. A null node gives the slice's own axes, named x, y and z, after
+ *  one named slice if there are several. */
 ts_status ts_read_mesh(ts_arena *arena, const ts_node *node, const ts_slice *slice, ts_mesh *mesh,
                        ts_error *err);
+
+ts_status ts_read_mesh_axis(ts_arena *arena, const ts_node *node, const ts_mesh *mesh, int *axis,
+                            ts_error *err);
 
 /** One axis name or a list of them, none twice. */
 ts_status ts_read_axes(ts_arena *arena, const ts_node *node, const ts_mesh *mesh, ts_axes *axes,
                        ts_error *err);
 
-/** Places a mesh by a job's `placement`. A null node means `jax`, or, for the slice's own axes, the
- *  slice as it stands. `best` gives the first of ts_placement_candidates, since choosing among
- *  them takes the clock. */
+/** Places a mesh by a job's `placement`. A null node means `jax`, or, for the mesh that a null
+ * `mesh` gave, the slice as it stands. `best` gives the first of ts_placement_candidates, since
+ * choosing among them takes the clock. */
 ts_status ts_machine_place(ts_arena *arena, const ts_slice *slice, const ts_mesh *mesh,
                            const ts_node *placement, const ts_machine **machine, ts_error *err);
 

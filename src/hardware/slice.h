@@ -45,6 +45,19 @@ typedef struct ts_router {
     int64_t buffer_bytes;
 } ts_router;
 
+/** Sides of nested boxes of chips. Those at the slice's far edges may be cut short. */
+typedef struct ts_blocks {
+    int32_t of_tier[TS_TIER_COUNT][TS_TORUS_AXES]; /* Chip, board, rack, pod and slice. */
+    int32_t host[TS_TORUS_AXES];
+} ts_blocks;
+
+/** A pod whose racks are cubes, which optical switches join into any shape. */
+typedef struct ts_cubes {
+    int32_t in_pod; /* 0 where there are no optical switches. */
+    int32_t failed_count;
+    const int32_t *failed; /* Numbers in the pod. */
+} ts_cubes;
+
 typedef struct ts_slice {
     const char *name;
     const ts_node *document; /* With its base merged in. */
@@ -56,10 +69,14 @@ typedef struct ts_slice {
     int32_t slice_count;
     int32_t chip_count; /* In all slices. */
     int32_t node_count;
+    ts_blocks blocks;
+    ts_cubes cubes;
+    int32_t switch_ports; /* Of each switch in a fat tree. */
 
     int32_t link_count;
     const ts_link *links;      /* Ordered by `from`, then port. */
     const int32_t *first_link; /* Of each node, and one more entry for the end. */
+    const struct ts_routing *routing;
 
     int64_t message_latency_ps; /* Memory read, NoC, die to die and memory write. */
     int64_t sync_latency_ps;
@@ -94,6 +111,23 @@ void ts_chip_coordinates(const ts_slice *slice, int32_t chip, int32_t coordinate
 int32_t ts_chip_at(const ts_slice *slice, int32_t slice_index,
                    const int32_t coordinates[TS_TORUS_AXES]);
 int32_t ts_chip_host(const ts_slice *slice, int32_t chip);
+
+static inline int32_t ts_chips_per_slice(const ts_slice *slice)
+{
+    return slice->shape[0] * slice->shape[1] * slice->shape[2];
+}
+
+/** "4x4x8" */
+char *ts_sides_text(ts_arena *arena, const int32_t *sides, int count);
+
+/** "1,0,3", as ts_read_chip takes it; the slice's number comes last if there are several. */
+ts_label ts_chip_label(const ts_slice *slice, int32_t chip);
+
+/** The tier of the smallest enclosure that holds both chips, from TS_TIER_C2C up. */
+ts_tier ts_tier_between(const ts_slice *slice, int32_t a, int32_t b);
+
+/** Which of the pod's cubes serves as one of a slice's racks: failed cubes are passed over. */
+int32_t ts_cube_in_pod(const ts_slice *slice, int32_t rack);
 
 /** The number of the board (TS_TIER_C2C), rack (B2B) or pod (R2R) that holds a chip. */
 int32_t ts_chip_enclosure(const ts_slice *slice, int32_t chip, ts_tier tier);

@@ -11,6 +11,7 @@ typedef struct ts_mesh {
     int axis_count;
     const char *names[TS_MAX_MESH_AXES];
     int32_t sizes[TS_MAX_MESH_AXES];
+    bool physical; /* These are the slice's own axes, since no mesh was given. */
 } ts_mesh;
 
 /** Mesh axes by number, the major one first. */
