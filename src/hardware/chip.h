@@ -21,6 +21,9 @@ typedef struct ts_chip {
     double vector_ops_per_s[TS_DTYPE_COUNT];
     double overlap_rate; /* The share of the shorter of compute and HBM time that is hidden. */
     int64_t launch_ps;
+    int64_t exposed_bytes;     /* Of an op's HBM traffic: its first reads and last writes. */
+    int32_t weight_fifo_tiles; /* 0 unless DRAM holds only weights, as on TPU v1. */
+    int32_t accumulator_rows;
 
     int64_t hbm_bytes; /* Usable. */
     double hbm_bytes_per_s;

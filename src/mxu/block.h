@@ -34,7 +34,7 @@ typedef struct ts_block {
     const ts_product_arrays *arrays;
     ts_grid grid;
     int64_t batch;
-    ts_patch patch; /* Of each result. */
+    ts_patch patch;   /* Of each result. */
     char *spare_sums; /* Laid out like the grid's cells; null if sums go in the results. */
 } ts_block;
 

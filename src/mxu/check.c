@@ -56,9 +56,10 @@ INLINED double float_dot(const void *row, int64_t count, ts_dtype dtype, const d
 INLINED uint32_t int32_dot(const void *row, int64_t count, ts_dtype dtype, const uint32_t *weights)
 {
     uint32_t total = 0;
-    for (int64_t i = 0; i < count; i++)
-        total += weights[i] * (dtype == TS_INT8 ? (uint32_t)((const int8_t *)row)[i]
-                                                : ((const uint32_t *)row)[i]);
+    for (int64_t i = 0; i < count; i++) {
+        const int32_t value = dtype == TS_INT8 ? ((const int8_t *)row)[i] : ((const int32_t *)row)[i];
+        total += weights[i] * (uint32_t)value;
+    }
     return total;
 }
 
@@ -78,7 +79,8 @@ __attribute__((nonnull)) TS_VECTORIZED static void project(void *totals, ts_slab
             ((uint32_t *)totals)[r] += int32_dot(row, slab.columns, TS_INT32, weights);
         else
             for (int64_t c = 0; c < slab.columns; c++)
-                ((uint64_t *)totals)[r] += ((const uint64_t *)row)[c] * ((const uint64_t *)weights)[c];
+                ((uint64_t *)totals)[r] +=
+                    ((const uint64_t *)row)[c] * ((const uint64_t *)weights)[c];
     }
 }
 
@@ -95,7 +97,8 @@ static void fill_weights(void *weights, int64_t count, ts_dtype sum)
     for (int64_t i = 0; i < count; i++) {
         const uint64_t bits = ts_next_random(&state);
         if (sum == TS_F32)
-            ((double *)weights)[i] = (1 + (double)(uint32_t)bits * 0x1p-32) * ((double)(bits >> 63) - 0.5);
+            ((double *)weights)[i] =
+                (1 + (double)(uint32_t)bits * 0x1p-32) * ((double)(bits >> 63) - 0.5);
         else if (sum == TS_INT32)
             ((uint32_t *)weights)[i] = (uint32_t)bits | 1U;
         else
@@ -243,7 +246,8 @@ static bool agrees(const projection *p)
     for (int term = 0; term < recipe->term_count; term++)
         for (int64_t k = 0; k < recipe->sizes.k; k += STRETCH)
             project_stretch(p, term, k, ts_min(STRETCH, recipe->sizes.k - k));
-    return recipe->result.used == TS_F32 ? floats_agree(p) : memcmp(p->expected, p->got, bytes) == 0;
+    return recipe->result.used == TS_F32 ? floats_agree(p)
+                                         : memcmp(p->expected, p->got, bytes) == 0;
 }
 
 static int32_t first_wrong_cell(projection p)

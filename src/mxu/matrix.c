@@ -59,7 +59,8 @@ static ts_slab slab_in(ts_arena *arena, ts_reusable *memory, ts_dtype dtype, ts_
 {
     /* The extra line keeps the rows out of each other's cache sets. */
     const int64_t row_bytes =
-        ts_round_up(patch.columns * (int64_t)ts_dtype_host_bytes(dtype), TS_LINE_BYTES) + TS_LINE_BYTES;
+        ts_round_up(patch.columns * (int64_t)ts_dtype_host_bytes(dtype), TS_LINE_BYTES) +
+        TS_LINE_BYTES;
     return (ts_slab){ts_reuse(arena, memory, patch.rows * row_bytes), row_bytes, patch.rows,
                      patch.columns};
 }

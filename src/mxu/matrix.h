@@ -4,8 +4,8 @@
 #include "tensor/region.h"
 
 typedef struct ts_matrix {
-    ts_dtype stored; /* In the array. */
-    ts_dtype used;   /* By the kernel. */
+    ts_dtype stored;                /* In the array. */
+    ts_dtype used;                  /* By the kernel. */
     ts_region batch, rows, columns; /* Simplified. */
 } ts_matrix;
 

@@ -3,7 +3,8 @@
 #include "base/units.h"
 
 enum {
-    MOST_TILES_FOLLOWED = 1024, /* Past this, all but the ends is the slowest stage's steady work. */
+    MOST_TILES_FOLLOWED =
+        1024, /* Past this, all but the ends is the slowest stage's steady work. */
 };
 
 const char *const ts_stage_names[TS_STAGE_COUNT] = {
@@ -20,9 +21,9 @@ typedef struct pipeline {
     int64_t free_ps[TS_STAGE_COUNT];
     int64_t drained_ps[2]; /* When each half of the accumulators is empty. */
     int64_t tile, column_count;
-    int64_t started_ps; /* When rows began to enter the last tile. */
+    int64_t started_ps;                        /* When rows began to enter the last tile. */
     int64_t left_fifo_ps[MOST_TILES_FOLLOWED]; /* When each tile had moved into the array. */
-    int64_t input_ps[MOST_TILES_FOLLOWED];     /* When the band's inputs to each tile row arrived. */
+    int64_t input_ps[MOST_TILES_FOLLOWED]; /* When the band's inputs to each tile row arrived. */
 } pipeline;
 
 static int64_t cycles_ps(const pipeline *p, double cycles)
@@ -33,7 +34,8 @@ static int64_t cycles_ps(const pipeline *p, double cycles)
 static int64_t multiply_ps(const pipeline *p, double rows)
 {
     const ts_chip *chip = p->chip;
-    const double peak = ts_mxu_peak((ts_device){chip, 1}, p->product->operand, TS_PRECISION_DEFAULT);
+    const double peak =
+        ts_mxu_peak((ts_device){chip, 1}, p->product->operand, TS_PRECISION_DEFAULT);
     return ts_ps_from_seconds(2 * rows * chip->mxu_depth * chip->mxu_width /
                               (peak * chip->compute_efficiency));
 }
@@ -91,14 +93,16 @@ static void follow_band(pipeline *p, int64_t rows)
     const int64_t depth = p->chip->mxu_depth, width = p->chip->mxu_width;
     for (int64_t down = 0; down < p->tiles_down; down++) {
         const int64_t inputs = rows * ts_min(depth, product->sizes.k - down * depth);
-        p->input_ps[down] = occupy(p, TS_STAGE_READ_HOST, 0,
-                                   host_ps(p, product->from_host, product->operand, (double)inputs));
+        p->input_ps[down] =
+            occupy(p, TS_STAGE_READ_HOST, 0,
+                   host_ps(p, product->from_host, product->operand, (double)inputs));
     }
     for (int64_t across = 0; across < p->tiles_across; across++) {
         int64_t *drained_ps = &p->drained_ps[p->column_count++ % 2], summed_ps = 0;
         for (int64_t down = 0; down < p->tiles_down; down++)
             summed_ps = follow_tile(p, rows, ts_max(p->input_ps[down], *drained_ps));
-        *drained_ps = occupy(p, TS_STAGE_ACTIVATE, summed_ps + skew_ps(p), cycles_ps(p, (double)rows));
+        *drained_ps =
+            occupy(p, TS_STAGE_ACTIVATE, summed_ps + skew_ps(p), cycles_ps(p, (double)rows));
         const int64_t outputs = rows * ts_min(width, product->sizes.n - across * width);
         occupy(p, TS_STAGE_WRITE_HOST, *drained_ps,
                host_ps(p, product->to_host, product->result, (double)outputs));
@@ -121,7 +125,8 @@ static void summarize(pipeline *p)
     const int64_t lag_ps = weights_ps(p, p->tile_bytes) + cycles_ps(p, p->chip->mxu_depth);
     for (ts_stage stage = 0; stage < TS_STAGE_COUNT; stage++) {
         const int64_t latest_start_ps = ts_max(0, p->time.time_ps - lengths_ps[stage]);
-        occupy(p, stage, stage < TS_STAGE_MULTIPLY ? 0 : latest_start_ps + lag_ps, lengths_ps[stage]);
+        occupy(p, stage, stage < TS_STAGE_MULTIPLY ? 0 : latest_start_ps + lag_ps,
+               lengths_ps[stage]);
     }
 }
 

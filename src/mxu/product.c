@@ -12,7 +12,7 @@ enum {
     BLOCK_ROWS = 1024,
     BLOCK_COLUMNS = 1024,
     SMALLEST_SIDE = 64,
-    TASK_WORK = 1 << 21, /* Multiply-adds that are worth waking a thread for. */
+    TASK_WORK = 1 << 21,  /* Multiply-adds that are worth waking a thread for. */
     BLOCK_WORK = 1 << 13, /* What starting a block costs, in the same unit. */
 };
 
@@ -199,7 +199,8 @@ static ts_product_check run_call(ts_arena *scratch, call *work, int32_t count)
     const double multiply_adds = (double)count * (double)sizes.batch * (double)sizes.k *
                                  (double)(sizes.m + TS_STRIP_ROWS) *
                                  (double)(sizes.n + TS_NARROW_PANEL);
-    const double tasks = (multiply_adds + (double)count * (double)sizes.batch * BLOCK_WORK) / TASK_WORK;
+    const double tasks =
+        (multiply_adds + (double)count * (double)sizes.batch * BLOCK_WORK) / TASK_WORK;
     const int threads = tasks < mxu->threads ? (int)ts_max(1, (int64_t)tasks) : mxu->threads;
     work->sharing = ts_find_sharing(scratch, work->arrays, count, work->recipe.swapped);
     work->grids = TS_NEW_ARRAY(scratch, cut_grid, work->sharing.grids.count);

@@ -89,7 +89,8 @@ ts_mxu_work ts_mxu_work_of(ts_device device, ts_product_sizes sizes, ts_dtype dt
 int64_t ts_largest_tile(ts_device device, ts_dtype dtype)
 {
     const double bytes_a_cell = 4 * ts_dtype_bits(dtype) / 8.0 + 4;
-    const int64_t side = (int64_t)sqrt((double)device.chip->sram_bytes / device.per_chip / bytes_a_cell);
+    const int64_t side =
+        (int64_t)sqrt((double)device.chip->sram_bytes / device.per_chip / bytes_a_cell);
     const int64_t unit = device.chip->mxu_width;
     return side < unit ? ts_max(1, side) : side - side % unit;
 }

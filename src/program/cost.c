@@ -75,8 +75,9 @@ static ts_pipeline_time run_pipeline(const ts_chip *chip, const placed_product *
 
 static int64_t traffic(const ts_chip *chip, const ts_array *array, bool fused, int64_t times)
 {
-    return fused ? 0
-                 : ts_multiply_capped(times, ts_chip_padded_bytes(chip, array->dtype, &array->shape));
+    return fused
+               ? 0
+               : ts_multiply_capped(times, ts_chip_padded_bytes(chip, array->dtype, &array->shape));
 }
 
 static ts_cost product_cost(ts_device device, const placed_product *placed)
@@ -111,7 +112,8 @@ static ts_cost product_cost(ts_device device, const placed_product *placed)
 ts_cost ts_product_cost(const ts_machine *machine, const ts_product *product,
                         const ts_product_arrays *shapes)
 {
-    return product_cost(ts_device_of(machine), &(placed_product){.product = product, .shapes = *shapes});
+    return product_cost(ts_device_of(machine),
+                        &(placed_product){.product = product, .shapes = *shapes});
 }
 
 static placed_product place_product(const ts_program *program, const ts_instruction *instruction)
@@ -180,8 +182,8 @@ static demand moving(const pricing *walk, const ts_instruction *instruction, int
 {
     demand asked = {0};
     for (int32_t i = 0; i < instruction->input_count; i++)
-        asked.hbm_bytes = ts_add_capped(asked.hbm_bytes,
-                                        value_traffic(walk, instruction->inputs[i], most_read));
+        asked.hbm_bytes =
+            ts_add_capped(asked.hbm_bytes, value_traffic(walk, instruction->inputs[i], most_read));
     for (int32_t o = 0; o < instruction->output_count; o++) {
         const int32_t output = instruction->outputs[o];
         asked.hbm_bytes = ts_add_capped(asked.hbm_bytes, value_traffic(walk, output, most_written));
@@ -201,9 +203,11 @@ static demand vector_demand(pricing *walk, const ts_instruction *instruction)
     demand asked = moving(walk, instruction, most_read, most_written);
     walk->arrays.count = 0;
     for (int32_t i = 0; i < instruction->input_count; i++)
-        TS_PUSH(walk->scratch, walk->arrays) = ts_program_array(walk->program, instruction->inputs[i]);
+        TS_PUSH(walk->scratch, walk->arrays) =
+            ts_program_array(walk->program, instruction->inputs[i]);
     for (int32_t o = 0; o < instruction->output_count; o++)
-        TS_PUSH(walk->scratch, walk->arrays) = ts_program_array(walk->program, instruction->outputs[o]);
+        TS_PUSH(walk->scratch, walk->arrays) =
+            ts_program_array(walk->program, instruction->outputs[o]);
     const ts_vector_arrays arrays = {instruction->input_count, instruction->output_count,
                                      walk->arrays.items,
                                      walk->arrays.items + instruction->input_count};
@@ -286,15 +290,17 @@ static ts_cost local_cost(pricing *walk, const ts_instruction *instruction)
     case TS_OP_ATTENTION:
         return cost_of(walk->device, attention_demand(walk, instruction));
     case TS_OP_TAKE_SHARD:
-        return cost_of(walk->device, moving(walk, instruction,
-                                            value_elements(walk, instruction->outputs[0]), INT64_MAX));
+        return cost_of(
+            walk->device,
+            moving(walk, instruction, value_elements(walk, instruction->outputs[0]), INT64_MAX));
     case TS_OP_COST:
         return cost_of(walk->device, given_demand(walk->device, instruction->cost));
     case TS_OP_INFEED:
     case TS_OP_OUTFEED:
         /* One that a product has taken into its pipeline costs nothing more. */
-        return instruction->cost.from_host || instruction->cost.to_host ? instruction->cost
-                                                                        : feed_cost(walk, instruction);
+        return instruction->cost.from_host || instruction->cost.to_host
+                   ? instruction->cost
+                   : feed_cost(walk, instruction);
     default:
         return (ts_cost){0};
     }

@@ -104,6 +104,7 @@ typedef struct ts_cost {
     double padded_flops; /* With the zeros that fill tiles. */
     double peak_flops_per_s;
     int64_t hbm_bytes;
+    bool from_host, to_host; /* A feed and the product beside it share TPU v1's pipeline. */
 } ts_cost;
 
 typedef struct ts_instruction {

@@ -1,5 +1,5 @@
 /* bf16 on AVX-512 BF16: 6 x 64 sums, two steps of K an instruction. */
-#include mxu/kernel/flush_x86.h
+#include "mxu/kernel/flush_x86.h"
 #include <immintrin.h>
 #include <stdint.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Floats on AVX2: 6 x 16 sums. */
-#include mxu/kernel/flush_x86.h
+#include "mxu/kernel/flush_x86.h"
 #include <immintrin.h>
 #include <stdint.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Floats on AVX-512: 6 x 64 sums. */
-#include mxu/kernel/flush_x86.h
+#include "mxu/kernel/flush_x86.h"
 #include <immintrin.h>
 #include <stdint.h>
 #include <string.h>

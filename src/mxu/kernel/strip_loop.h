@@ -70,8 +70,11 @@ INLINED void run_pass(const ts_strip *strip, tile at, int64_t step, const int ro
 #pragma GCC unroll 6
     for (int r = 0; r < rows; r++)
 #pragma GCC unroll 4
-        for (int v = 0; v < vectors; v++)
-            sums_at(at, r)[v] = fresh ? sums[r][v] : sums_at(at, r)[v] + sums[r][v];
+        for (int v = 0; v < vectors; v++) {
+            if (!fresh)
+                sums[r][v] += sums_at(at, r)[v];
+            sums_at(at, r)[v] = sums[r][v];
+        }
 }
 
 INLINED void run_passes(const ts_strip *strip, tile at, const int rows, const int vectors)
