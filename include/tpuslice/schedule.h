@@ -7,6 +7,7 @@
 #include "tpuslice/error.h"
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* Each member has a DATA buffer. With P members and n elements, and piece i at i * n / P:
  *
@@ -82,3 +83,24 @@ void ts_schedule_receive_combine(ts_schedule *schedule, int32_t peer, ts_range i
 /** On this member. The two ranges do not overlap. */
 void ts_schedule_copy(ts_schedule *schedule, ts_range from, ts_range into);
 void ts_schedule_combine(ts_schedule *schedule, ts_range from, ts_range into);
+
+/** The arguments of `tpuslice collective`, written as on its command line. Only the first two are
+ *  needed; a null one takes the command's default. */
+typedef struct ts_trial_options {
+    const char *kind;
+    const char *topology;
+    const char *bytes, *factor;
+    const char *algorithm;
+    const char *mesh, *placement, *axes, *faults;
+    const char *dtype, *reduction, *root, *shift;
+    const char *run_limit;
+    bool estimate, explain, json;
+} ts_trial_options;
+
+/** Checks, times and runs your algorithm beside the built-in ones that `options` names, and prints
+ *  the command's table. It works alone and under mpirun, where every rank calls it.
+ *
+ *  Returns the command's exit status: 0, a ts_verdict, or a ts_status with its message in `err`. A
+ *  schedule that breaks a rule above, or cannot end, is TS_ERR_INPUT. */
+int ts_schedule_try(const char *name, ts_schedule_builder *build, const ts_trial_options *options,
+                    FILE *out, ts_error *err);

@@ -25,7 +25,7 @@ typedef struct ts_command {
     bool uses_ranks; /* Otherwise, under a launcher, rank 0 does it all and no MPI starts. */
 } ts_command;
 
-extern const ts_command ts_run_command, ts_estimate_command;
+extern const ts_command ts_run_command, ts_estimate_command, ts_collective_command;
 
 struct ts_invocation {
     ts_arena *arena;

@@ -13,6 +13,7 @@
 static const ts_command *const commands[] = {
     &ts_run_command,
     &ts_estimate_command,
+    &ts_collective_command,
 };
 
 typedef struct process {

@@ -15,6 +15,16 @@ typedef enum ts_action_kind {
     TS_ACTION_COMBINE,
 } ts_action_kind;
 
+static inline bool ts_action_is_local(ts_action_kind kind)
+{
+    return kind == TS_ACTION_COPY || kind == TS_ACTION_COMBINE;
+}
+
+static inline bool ts_action_combines(ts_action_kind kind)
+{
+    return kind == TS_ACTION_RECEIVE_COMBINE || kind == TS_ACTION_COMBINE;
+}
+
 typedef struct ts_action {
     ts_action_kind kind;
     int32_t lane; /* From 0. */

@@ -14,6 +14,7 @@
 
 typedef struct ts_price {
     double time_ps;         /* Without the sync latency. */
+    int32_t steps;
     int64_t messages;       /* That a member sends, on average. */
     int64_t received_bytes; /* By the member that gets most. */
     int64_t scratch_elements;

@@ -34,6 +34,7 @@ void ts_exchange_set_price(ts_exchange *exchange, ts_price price)
     exchange->cost_ps = ts_min(exchange->machine->slice->sync_latency_ps +
                                    ts_ps_from_seconds(price.time_ps * 1e-12),
                                TS_MAX_PS);
+    exchange->steps = price.steps;
     exchange->received_bytes = price.received_bytes;
     exchange->scratch_elements = price.scratch_elements;
     exchange->message_count = all_messages(exchange, price);
@@ -83,6 +84,15 @@ ts_name_list ts_serving_algorithms(ts_arena *arena, ts_catalog *catalog,
     ts_name_list names = {0};
     for (int i = 0; i < ALGORITHM_COUNT; i++)
         if (can_serve(catalog, &trial, algorithms[i]))
+            TS_PUSH(arena, names) = algorithms[i]->name;
+    return names;
+}
+
+ts_name_list ts_algorithms_for(ts_arena *arena, ts_collective_kind kind)
+{
+    ts_name_list names = {0};
+    for (int i = 0; i < ALGORITHM_COUNT; i++)
+        if (algorithms[i]->kinds & TS_KIND(kind))
             TS_PUSH(arena, names) = algorithms[i]->name;
     return names;
 }

@@ -55,10 +55,12 @@ typedef struct ts_exchange {
     int64_t bytes;   /* The larger of a member's input and output. */
     int64_t cost_ps; /* Closed form, alone on a slice with no faults. */
     int64_t received_bytes; /* Closed form, for the member that gets most. */
+    int32_t steps;          /* Rounds of the algorithm. */
     int64_t message_count;  /* Roughly, over all groups. */
 } ts_exchange;
 
-/** Interns one machine's groups and exchanges. For one thread at a time. */
+/** Interns one machine's groups and exchanges. For one thread at a time; catalogs share nothing
+ *  but the machine, which they only read, so each thread may have its own. */
 typedef struct ts_catalog ts_catalog;
 
 ts_catalog *ts_catalog_create(ts_arena *arena, const ts_machine *machine);
@@ -75,7 +77,14 @@ ts_status ts_groups_listed(ts_catalog *catalog, const int32_t *positions, int32_
 ts_status ts_exchange_plan(ts_catalog *catalog, const ts_request *request, ts_where where,
                            const ts_exchange **exchange, ts_error *err);
 
+/** A user's own algorithm, for a request's `custom`. Planning checks its schedules. */
+const ts_algorithm *ts_algorithm_create(ts_arena *arena, const char *name,
+                                        ts_schedule_builder *build);
+
 typedef TS_LIST(const char *) ts_name_list;
+
+/** The names of the built-in algorithms for a kind, whatever the groups. */
+ts_name_list ts_algorithms_for(ts_arena *arena, ts_collective_kind kind);
 
 /** The names of the algorithms that ts_exchange_plan would accept for this request. */
 ts_name_list ts_exchange_choices(ts_arena *arena, ts_catalog *catalog, const ts_request *request);

@@ -35,7 +35,7 @@ void ts_pairs_build(ts_schedule *schedule, int32_t window)
     exchange_pieces(schedule, kind, window);
 }
 
-ts_price ts_pairs_price(const ts_exchange *exchange, double pass_ps)
+ts_price ts_pairs_price(const ts_exchange *exchange, int32_t pass_steps, double pass_ps)
 {
     const ts_collective_kind kind = exchange->request.kind;
     const int64_t passes = kind == TS_ALL_REDUCE ? 2 : 1;
@@ -43,6 +43,7 @@ ts_price ts_pairs_price(const ts_exchange *exchange, double pass_ps)
     const double added_bytes = ts_kind_reduces(kind) ? others * ts_piece_bytes(exchange) : 0;
     return (ts_price){.time_ps = (double)passes * pass_ps +
                                  ts_combine_time_ps(exchange->machine, added_bytes),
-                      .messages = passes * others,
+                      .steps = (int32_t)passes * pass_steps,
+.messages = passes * others,
                       .received_bytes = ts_ideal_received_bytes(exchange)};
 }

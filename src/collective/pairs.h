@@ -7,4 +7,4 @@
 void ts_pairs_build(ts_schedule *schedule, int32_t window);
 
 /** From the time that moving a piece between every pair takes. */
-ts_price ts_pairs_price(const ts_exchange *exchange, double pass_ps);
+ts_price ts_pairs_price(const ts_exchange *exchange, int32_t pass_steps, double pass_ps);

@@ -10,6 +10,7 @@ typedef struct phase_bill {
     double lane_ps, latency_ps;        /* Of the lane at hand; the second is part of the first. */
     double added_bytes, received_bytes;
     int64_t messages;
+    int32_t steps; /* Of the lane at hand. */
 } phase_bill;
 
 static void charge(phase_bill *bill, int dimension, double steps, double link_bytes)
@@ -30,6 +31,7 @@ static void charge_ring(phase_bill *bill, int d, double chunk_bytes, bool reduce
     const bool both_ways_round = dimension->closed && !one_way;
     const double link_bytes = chunk_bytes * others / (both_ways_round ? 2 : 1);
     charge(bill, d, steps, link_bytes);
+    bill->steps += steps;
     bill->messages += both_ways_round ? 2 * steps : steps;
     /* The inner members of a line get a partial sum of their own chunk from each side. */
     const bool two_sided = reduces && !one_way && !dimension->closed && others > 1;
@@ -47,6 +49,7 @@ static void charge_scatter(phase_bill *bill, int d, double chunk_bytes)
     const ts_dimension *dimension = &bill->pricer->exchange->geometry->dimensions[d];
     charge(bill, d, ts_phase_steps(dimension, false),
            chunk_bytes * (dimension->size - 1) / (1 + dimension->closed));
+    bill->steps++;
 }
 
 static void charge_lane(phase_bill *bill, const ts_lane *lane)
@@ -63,6 +66,7 @@ static void charge_lane(phase_bill *bill, const ts_lane *lane)
         chunk_bytes = (kind == TS_ALL_TO_ALL ? lane_bytes : chunk_bytes) / size;
         if (kind == TS_ALL_TO_ALL) {
             charge(bill, d, 1, chunk_bytes);
+            bill->steps++;
             bill->messages += size;
             bill->received_bytes += chunk_bytes * (size - 1);
             continue;
@@ -111,7 +115,7 @@ ts_price ts_phased_price(const ts_pricer *pricer)
     const int lane_count = ts_phased_lanes(exchange, lanes);
     double time_ps = 0;
     for (int lane = 0; lane < lane_count; lane++) {
-        bill.lane_ps = bill.latency_ps = 0;
+        bill.lane_ps = bill.latency_ps = bill.steps = 0;
         charge_lane(&bill, &lanes[lane]);
         time_ps = fmax(time_ps, bill.lane_ps);
     }
@@ -121,6 +125,7 @@ ts_price ts_phased_price(const ts_pricer *pricer)
         time_ps = fmax(time_ps, bill.link_ps[d] * shared + bill.latency_ps / lane_count);
     return (ts_price){
         .time_ps = fmax(time_ps, ts_combine_time_ps(exchange->machine, bill.added_bytes)),
+        .steps = bill.steps,
         .messages = bill.messages,
         .received_bytes = exchange->request.kind == TS_BROADCAST ? ts_ideal_received_bytes(exchange)
                                                                  : llround(bill.received_bytes)};

@@ -2,7 +2,7 @@
 #include "base/parallel.h"
 #include "runtime/host_traffic.h"
 #include "runtime/pace.h"
-#include "runtime/script.h"
+#include "collective/listing.h"
 #include <assert.h>
 
 typedef struct lane {
@@ -18,7 +18,7 @@ typedef struct exchange_run {
     ts_engine *engine;
     const ts_exchange *exchange;
     size_t element_bytes;
-    const ts_script **scripts; /* For each member index that is here. */
+    const ts_listing **listings; /* For each member index that is here. */
     int32_t lane_count;
     lane *lanes; /* For each local device, each of its lanes. */
 } exchange_run;
@@ -128,7 +128,7 @@ static void move_locally(crew *team, const ts_member *member, const ts_move *mov
 {
     const exchange_run *run = team->run;
     ts_region source;
-    ts_script_region(run->scripts[member->index], move->source, &source);
+    ts_listing_region(run->listings[member->index], move->source, &source);
     /* By way of a copy, since the two regions may overlap. */
     ts_block *copy =
         ts_pool_take(team->pool, (size_t)ts_region_elements(&source) * run->element_bytes);
@@ -139,13 +139,13 @@ static void move_locally(crew *team, const ts_member *member, const ts_move *mov
 
 static void advance(crew *team, lane *self)
 {
-    const ts_script *script = team->run->scripts[self->member->index];
+    const ts_listing *listing = team->run->listings[self->member->index];
     const ts_move_list moves =
-        self->number < script->lanes.count ? script->lanes.items[self->number] : (ts_move_list){0};
+        self->number < listing->lanes.count ? listing->lanes.items[self->number] : (ts_move_list){0};
     for (; self->next_move < moves.count; self->next_move++) {
         const ts_move *move = &moves.items[self->next_move];
         ts_region region;
-        ts_script_region(script, move->region, &region);
+        ts_listing_region(listing, move->region, &region);
         if (move->kind == TS_ACTION_SEND) {
             send(team, self, move, &region);
         } else if (move->kind == TS_ACTION_COPY || move->kind == TS_ACTION_COMBINE) {
@@ -197,12 +197,12 @@ static void drive_group_lane(void *context, int64_t index, int thread)
 static void prepare(exchange_run *run, const ts_member *members, int32_t count)
 {
     ts_arena *arena = run->engine->wave_arena;
-    run->scripts = TS_NEW_ARRAY(arena, const ts_script *, run->exchange->request.groups->size);
+    run->listings = TS_NEW_ARRAY(arena, const ts_listing *, run->exchange->request.groups->size);
     for (int32_t i = 0; i < count; i++) {
-        const ts_script **script = &run->scripts[members[i].index];
-        if (!*script)
-            *script = ts_script_compile(arena, run->exchange, members[i].index);
-        run->lane_count = (int32_t)ts_max(run->lane_count, (*script)->lanes.count);
+        const ts_listing **listing = &run->listings[members[i].index];
+        if (!*listing)
+            *listing = ts_listing_compile(arena, run->exchange, members[i].index);
+        run->lane_count = (int32_t)ts_max(run->lane_count, (*listing)->lanes.count);
     }
     run->lanes =
         TS_NEW_ARRAY(arena, lane, (int64_t)run->engine->tiling.local_count * run->lane_count);

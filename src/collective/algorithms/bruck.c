@@ -86,6 +86,7 @@ static ts_price price(const ts_pricer *pricer)
         price.time_ps += passes * ts_rounds_ps(ts_measure_shift(pricer, span), 1, bytes);
         if (ts_kind_reduces(kind))
             price.time_ps += ts_combine_time_ps(exchange->machine, bytes);
+        price.steps += passes;
         price.messages += passes;
         price.received_bytes += passes * (int64_t)bytes;
     }

@@ -67,14 +67,15 @@ static ts_price price(const ts_pricer *pricer)
     if (request->kind != TS_BROADCAST && request->kind != TS_PPERMUTE) {
         const ts_load load = ts_measure(
             pricer, (ts_round){.messages = to_every_other, .fan_out = request->groups->size - 1});
-        return ts_pairs_price(exchange, ts_rounds_ps(load, 1, ts_piece_bytes(exchange)));
+        return ts_pairs_price(exchange, 1, ts_rounds_ps(load, 1, ts_piece_bytes(exchange)));
     }
     const ts_load load = ts_measure(
         pricer, request->kind == TS_BROADCAST
                     ? (ts_round){.messages = from_root, .variant = request->root}
                     : (ts_round){.messages = to_target, .variant = (intptr_t)request->target_of});
     return (ts_price){.time_ps = ts_rounds_ps(load, 1, ts_buffer_bytes(exchange)),
-                      .messages = 1,
+                      .steps = 1,
+.messages = 1,
                       .received_bytes =
                           load.longest_ps > 0 ? ts_ideal_received_bytes(exchange) : 0};
 }

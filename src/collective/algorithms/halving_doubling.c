@@ -64,6 +64,7 @@ static ts_price price(const ts_pricer *pricer)
         const ts_load load = ts_measure(pricer, (ts_round){.messages = from_extras});
         price.time_ps +=
             2 * ts_rounds_ps(load, 1, bytes) + ts_combine_time_ps(exchange->machine, bytes);
+        price.steps += 2;
         price.received_bytes += (int64_t)bytes;
     }
     return price;

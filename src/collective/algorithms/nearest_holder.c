@@ -151,7 +151,7 @@ static ts_price price(const ts_pricer *pricer)
     const ts_mesh *mesh = &exchange->machine->mesh;
     const ts_shape old = ts_shard_shape(mesh, &request->shape, &request->from);
     const ts_shape new = ts_shard_shape(mesh, &request->shape, &request->to);
-    ts_price price = {.messages = 1};
+    ts_price price = {.steps = 1, .messages = 1};
     for (int dim = 0; dim < old.rank && request->elements > 0; dim++)
         price.messages *= ts_divide_up(new.dims[dim], old.dims[dim]);
     if (pricer->effort == TS_EFFORT_NONE || request->elements == 0)

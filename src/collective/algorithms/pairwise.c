@@ -21,7 +21,7 @@ static ts_price price(const ts_pricer *pricer)
         priced_ps +=
             ts_rounds_ps(ts_measure_shift(pricer, distance), 1, ts_piece_bytes(pricer->exchange));
     }
-    return ts_pairs_price(pricer->exchange, priced_ps * rounds / priced);
+    return ts_pairs_price(pricer->exchange, rounds, priced_ps * rounds / priced);
 }
 
 const ts_algorithm ts_pairwise = {

@@ -29,7 +29,8 @@ static ts_price price(const ts_pricer *pricer)
     const double bytes = ts_buffer_bytes(exchange) * steps / 2;
     return (ts_price){.time_ps = ts_rounds_ps(ts_measure_ring_step(pricer, 1, true), steps, bytes) +
                                  2 * ts_copy_time_ps(exchange->machine, ts_buffer_bytes(exchange)),
-                      .messages = steps,
+                      .steps = steps,
+.messages = steps,
                       .received_bytes = bytes < 0x1p62 ? (int64_t)bytes : INT64_MAX,
                       .scratch_elements = exchange->request.elements};
 }

@@ -143,6 +143,7 @@ static ts_price price(const ts_pricer *pricer)
         bytes /= 2;
         price.time_ps += 2 * ts_rounds_ps(load, 1, bytes) +
                          ts_combine_time_ps(exchange->machine, round == 0 ? bytes * lanes : bytes);
+        price.steps += 2;
         price.messages += 2 * (int64_t)lanes;
     }
     return price;
