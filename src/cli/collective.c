@@ -55,7 +55,8 @@ static ts_status run(ts_invocation *call, json_t *report, ts_verdict *verdict, t
 
 static const ts_option options[] = {
     {"topology", "T", "the slice: v5e-16, v4:4x4x8, ring:8, torus:4x4, or a file"},
-    {"bytes", "N|FIRST:LAST", "the larger of a chip's input and output, such as 64K; 1M by default"},
+    {"bytes", "N|FIRST:LAST",
+     "the larger of a chip's input and output, such as 64K; 1M by default"},
     {"factor", "N", "from one size of a range to the next; 2 by default"},
     {"algorithm", "NAME,...|all", "by default the topology's own, or else auto, the fastest"},
     {"axes", "x,y", "the mesh axes that take part; all by default"},

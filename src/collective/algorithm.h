@@ -13,7 +13,7 @@
      TS_KIND(TS_BARRIER))
 
 typedef struct ts_price {
-    double time_ps;         /* Without the sync latency. */
+    double time_ps; /* Without the sync latency. */
     int32_t steps;
     int64_t messages;       /* That a member sends, on average. */
     int64_t received_bytes; /* By the member that gets most. */

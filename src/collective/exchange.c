@@ -126,7 +126,8 @@ ts_status ts_exchange_plan(ts_catalog *catalog, const ts_request *request, ts_wh
         if (name)
             draft.request.algorithm =
                 ts_duplicate(catalog->arena, name, (int64_t)strlen(name) + 1, 1);
-        TS_TRY(request->custom ? ts_adopt_custom(catalog, &draft, where, err) : ts_choose_algorithm(catalog, &draft, where, err));
+        TS_TRY(request->custom ? ts_adopt_custom(catalog, &draft, where, err)
+                               : ts_choose_algorithm(catalog, &draft, where, err));
         draft.number = ts_catalog_exchange_count(catalog);
         known = ts_duplicate(catalog->arena, &draft, 1, sizeof draft);
         ts_memo_add(&catalog->exchanges, key, sizeof key, known);

@@ -72,8 +72,8 @@ static void put_stretch(tracing *self, stretch_list *buffer, int64_t offset, str
     const int32_t first = split_at(self->arena, buffer, offset);
     const int32_t end = split_at(self->arena, buffer, offset + part.count);
     for (stretch *old = buffer->items + first; old < buffer->items + end; old++) {
-        *old = (stretch){old->count, part.origin, part.sources | (combines ? old->sources : 0),
-                         false};
+        *old =
+            (stretch){old->count, part.origin, part.sources | (combines ? old->sources : 0), false};
         part.origin += old->count;
     }
 }
@@ -183,7 +183,8 @@ static void fill_buffers(tracing *self, int32_t member)
     const int64_t piece = request->elements / request->groups->size;
     const int64_t offset = request->kind == TS_ALL_GATHER ? member * piece : 0;
     const stretch own = {.count = request->kind == TS_ALL_GATHER ? piece : request->elements,
-                         .origin = request->kind == TS_PPERMUTE ? member * request->elements : offset,
+                         .origin =
+                             request->kind == TS_PPERMUTE ? member * request->elements : offset,
                          .sources = UINT64_C(1) << member};
     if (request->kind != TS_BROADCAST || member == request->root)
         put_stretch(self, &self->buffers[member][TS_BUFFER_DATA], offset, own, false);
@@ -214,7 +215,8 @@ static void settle_chunks(tracing *self)
         if (cuts[i] != cuts[last])
             cuts[++last] = cuts[i];
     self->explanation->chunk_count = last;
-    self->explanation->chunk_starts = ts_duplicate(self->result_arena, cuts, last + 1, sizeof *cuts);
+    self->explanation->chunk_starts =
+        ts_duplicate(self->result_arena, cuts, last + 1, sizeof *cuts);
 }
 
 ts_status ts_exchange_explain(ts_arena *arena, const ts_exchange *exchange,

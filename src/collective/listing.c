@@ -31,7 +31,7 @@ static void add_action(void *context, const ts_action *action)
                     .buffer = (uint8_t)action->buffer,
                     .source_buffer = (uint8_t)action->source_buffer,
                     .peer = action->peer,
-.step = action->step,
+                    .step = action->step,
                     .region = pack(listing, action->region)};
     if (ts_action_is_local(action->kind))
         move.source = pack(listing, action->source);

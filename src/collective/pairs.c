@@ -44,6 +44,6 @@ ts_price ts_pairs_price(const ts_exchange *exchange, int32_t pass_steps, double 
     return (ts_price){.time_ps = (double)passes * pass_ps +
                                  ts_combine_time_ps(exchange->machine, added_bytes),
                       .steps = (int32_t)passes * pass_steps,
-.messages = passes * others,
+                      .messages = passes * others,
                       .received_bytes = ts_ideal_received_bytes(exchange)};
 }

@@ -82,6 +82,6 @@ ts_price ts_pipeline_price(const ts_pricer *pricer)
                           line.hops * (load.mean_ps + segment_bytes * load.alone_ps_per_byte) +
                           (line.segments - 1) * segment_bytes * load.busiest_ps_per_byte,
                       .steps = line.hops + line.segments - 1,
-.messages = (int64_t)line.lanes * line.segments,
+                      .messages = (int64_t)line.lanes * line.segments,
                       .received_bytes = ts_ideal_received_bytes(exchange)};
 }

@@ -65,7 +65,8 @@ static void put_winners(json_t *winners, const ts_trial_result *result)
             reign = NULL;
             continue;
         }
-        if (!reign || strcmp(ts_get_text(reign, "algorithm"), best->exchange->algorithm_name) != 0) {
+        if (!reign ||
+            strcmp(ts_get_text(reign, "algorithm"), best->exchange->algorithm_name) != 0) {
             reign = ts_put_object(winners, NULL);
             ts_put_text(reign, "algorithm", best->exchange->algorithm_name);
             ts_put_integer(reign, "from_bytes", best->exchange->bytes);

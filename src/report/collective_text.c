@@ -28,7 +28,10 @@ static void add_row(ts_table *table, const json_t *row)
     ts_table_cell(table, "%s", ts_get_time(row, "bound_us").text);
     ts_table_cell(table, ends ? "%.2f" : "-", ts_get_number(row, "algbw_gb_s"));
     ts_table_cell(table, ends ? "%.2f" : "-", ts_get_number(row, "busbw_gb_s"));
-    ts_table_cell(table, ts_get(row, "wrong") ? "%" PRId64 : ends ? "est." : "-",
+    ts_table_cell(table,
+                  ts_get(row, "wrong") ? "%" PRId64
+                  : ends               ? "est."
+                                       : "-",
                   ts_get_integer(row, "wrong"));
     ts_table_cell(table, "%" PRId64, ts_get_integer(row, "steps"));
     const json_t *link = ts_get(row, "busiest_link");
@@ -55,7 +58,8 @@ void ts_print_trial(ts_arena *arena, const json_t *report, FILE *out)
 {
     print_heading(arena, report, out);
     ts_table *table = ts_table_create(arena);
-    ts_table_columns(table, ">size|algorithm|>time|>bound|>algbw|>busbw|>wrong|>steps|>busiest link");
+    ts_table_columns(table,
+                     ">size|algorithm|>time|>bound|>algbw|>busbw|>wrong|>steps|>busiest link");
     const json_t *rows = ts_get(report, "rows");
     bool estimated = false, wrong = false;
     for (size_t i = 0; i < json_array_size(rows); i++) {

@@ -38,7 +38,8 @@ static void put_message(json_t *entry, const ts_exchange *exchange,
     ts_put_flag(entry, "combines", message->combines);
     ts_put_integers(entry, "chunks", message->chunks.items, message->chunks.count);
     const ts_slice *slice = exchange->machine->slice;
-    const int32_t source = chip_of(exchange, message->from), target = chip_of(exchange, message->to);
+    const int32_t source = chip_of(exchange, message->from),
+                  target = chip_of(exchange, message->to);
     json_t *route = ts_put_array(entry, "route");
     for (int32_t node = source; node != target;
          node = slice->links[ts_route_next(slice, source, target, message->way, node)].to)
@@ -75,7 +76,8 @@ ts_status ts_report_explanation(ts_arena *arena, json_t *report, const ts_exchan
     for (int32_t member = 0; member < request->groups->size; member++)
         ts_put_integer(chips, NULL, chip_of(exchange, member));
     json_t *chunks = ts_put_array(explain, "chunks");
-    for (const int64_t *at = story.chunk_starts; at < story.chunk_starts + story.chunk_count; at++) {
+    for (const int64_t *at = story.chunk_starts; at < story.chunk_starts + story.chunk_count;
+         at++) {
         json_t *chunk = ts_put_object(chunks, NULL);
         ts_put_integer(chunk, "offset_bytes", ts_dtype_bytes(request->dtype, at[0]));
         ts_put_integer(chunk, "bytes", ts_dtype_bytes(request->dtype, at[1] - at[0]));
@@ -118,8 +120,9 @@ static const char *arrivals_text(ts_arena *arena, const json_t *explanation, con
         ts_append(&listed, "%s%s", count++ ? "; " : "",
                   ts_get_flag(message, "combines") ? "adds" : "gets");
         append_chunks(&listed, ts_get(message, "chunks"));
-        ts_append(&listed, "%s from chip %" PRId64, ts_get(message, "chunks.0") ? "" : " a signal",
-                  integer_at(ts_get(explanation, "chips"), (size_t)ts_get_integer(message, "from")));
+        ts_append(
+            &listed, "%s from chip %" PRId64, ts_get(message, "chunks.0") ? "" : " a signal",
+            integer_at(ts_get(explanation, "chips"), (size_t)ts_get_integer(message, "from")));
     }
     if (count == 0 || (spaced && count <= MOST_LISTED_SENDERS))
         return listed.chars;
@@ -154,11 +157,13 @@ void ts_print_explanation(ts_arena *arena, const json_t *explanation, FILE *out)
     fputc('\n', out);
     ts_print_line(out, TS_STYLE_PLAIN,
                   ts_format(arena, "Each column is one of %zu chunks. %s%s", chunk_count,
-                            ts_get_text(explanation, "legend"), crowded ? " + is ten or more." : ""));
+                            ts_get_text(explanation, "legend"),
+                            crowded ? " + is ten or more." : ""));
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *step = json_array_get(steps, i);
         ts_table *table = ts_table_create(arena);
-        ts_table_column(table, i == 0 ? "At the start" : ts_format(arena, "After step %zu", i), false);
+        ts_table_column(table, i == 0 ? "At the start" : ts_format(arena, "After step %zu", i),
+                        false);
         ts_table_column(table, ruler.chars, false);
         ts_table_column(table, "", false);
         for (size_t member = 0; member < json_array_size(chips); member++) {

@@ -1,8 +1,8 @@
 #include "runtime/lanes.h"
 #include "base/parallel.h"
+#include "collective/listing.h"
 #include "runtime/host_traffic.h"
 #include "runtime/pace.h"
-#include "collective/listing.h"
 #include <assert.h>
 
 typedef struct lane {
@@ -140,8 +140,9 @@ static void move_locally(crew *team, const ts_member *member, const ts_move *mov
 static void advance(crew *team, lane *self)
 {
     const ts_listing *listing = team->run->listings[self->member->index];
-    const ts_move_list moves =
-        self->number < listing->lanes.count ? listing->lanes.items[self->number] : (ts_move_list){0};
+    const ts_move_list moves = self->number < listing->lanes.count
+                                   ? listing->lanes.items[self->number]
+                                   : (ts_move_list){0};
     for (; self->next_move < moves.count; self->next_move++) {
         const ts_move *move = &moves.items[self->next_move];
         ts_region region;

@@ -57,7 +57,8 @@ static void summarize(bench *self)
     const ts_trial_result *result = self->result;
     const ts_timing *timing = &self->timing;
     ts_trial_row *row = &self->row;
-    const ts_trial_row *last = result->rows.count ? &result->rows.items[result->rows.count - 1] : row;
+    const ts_trial_row *last =
+        result->rows.count ? &result->rows.items[result->rows.count - 1] : row;
     row->bound_ps = last != row && last->exchange->request.elements == self->request.elements
                         ? last->bound_ps
                         : ts_exchange_bound_ps(self->row_arena, row->exchange);

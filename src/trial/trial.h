@@ -6,7 +6,7 @@
 typedef struct ts_trial {
     const ts_machine *machine;
     ts_axes axes;
-    ts_request request;     /* Without its groups, elements and algorithm. */
+    ts_request request; /* Without its groups, elements and algorithm. */
     int32_t group_size;
     TS_LIST(int64_t) sizes; /* In elements, rising. */
     const ts_algorithm *custom;

@@ -75,7 +75,7 @@ static ts_price price(const ts_pricer *pricer)
                     : (ts_round){.messages = to_target, .variant = (intptr_t)request->target_of});
     return (ts_price){.time_ps = ts_rounds_ps(load, 1, ts_buffer_bytes(exchange)),
                       .steps = 1,
-.messages = 1,
+                      .messages = 1,
                       .received_bytes =
                           load.longest_ps > 0 ? ts_ideal_received_bytes(exchange) : 0};
 }

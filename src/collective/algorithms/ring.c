@@ -30,7 +30,7 @@ static ts_price price(const ts_pricer *pricer)
     return (ts_price){.time_ps = ts_rounds_ps(ts_measure_ring_step(pricer, 1, true), steps, bytes) +
                                  2 * ts_copy_time_ps(exchange->machine, ts_buffer_bytes(exchange)),
                       .steps = steps,
-.messages = steps,
+                      .messages = steps,
                       .received_bytes = bytes < 0x1p62 ? (int64_t)bytes : INT64_MAX,
                       .scratch_elements = exchange->request.elements};
 }

@@ -64,10 +64,12 @@ static ts_price price(const ts_pricer *pricer)
         down_ps += ts_rounds_ps(ts_measure(pricer, round), 1, bytes);
     }
     if (exchange->request.kind == TS_BROADCAST)
-        return (ts_price){.time_ps = down_ps, .steps = levels, .messages = 1, .received_bytes = (int64_t)bytes};
+        return (ts_price){
+            .time_ps = down_ps, .steps = levels, .messages = 1, .received_bytes = (int64_t)bytes};
     return (ts_price){.time_ps =
                           2 * down_ps + levels * ts_combine_time_ps(exchange->machine, bytes),
-                      .steps = 2 * levels, .messages = 2,
+                      .steps = 2 * levels,
+                      .messages = 2,
                       .received_bytes = levels * (int64_t)bytes};
 }
 
