@@ -45,7 +45,11 @@ typedef void ts_action_visitor(void *context, const ts_action *action);
 void ts_exchange_visit(const ts_exchange *exchange, int32_t member, ts_action_visitor *visitor,
                        void *context);
 
-/** True only if a member's timed schedule (kinds, lanes, ways, timed bytes, and peers as offsets)
- *  follows from its place on the rings and lines of its group. Any translation that maps the
- * groups, and the order of each ring, onto themselves then maps schedules onto schedules. */
-bool ts_exchange_is_uniform(const ts_exchange *exchange);
+/** Not 0 only if a member's timed schedule (kinds, lanes, timed bytes, peers, and ways, none of
+ * them TS_WAY_BALANCED) follows from its place on so many rings or lines. Any move of the devices
+ * that keeps each of those in order then maps schedules onto schedules. Exchanges with the same
+ *  kind, geometry and algorithm have the same rings. */
+int ts_exchange_ring_count(const ts_exchange *exchange);
+
+/** Fills in the next member after each on one of its rings, or -1 at the end of a line. */
+void ts_exchange_ring_order(const ts_exchange *exchange, int ring, int32_t *next_of);

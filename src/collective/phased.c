@@ -134,10 +134,23 @@ void ts_phased_build(ts_schedule *schedule)
     }
 }
 
-bool ts_exchange_is_uniform(const ts_exchange *exchange)
+int ts_exchange_ring_count(const ts_exchange *exchange)
 {
-    /* A logical ring may wander, so that a translation keeps the group but not its order. */
-    return exchange->algorithm->build == ts_phased_build && exchange->geometry->physical &&
-           exchange->algorithm->geometry == ts_geometry_axes &&
-           exchange->request.kind != TS_BROADCAST;
+    const bool on_rings = exchange->algorithm && exchange->algorithm->build == ts_phased_build &&
+                          exchange->geometry && exchange->request.kind != TS_BROADCAST &&
+                          exchange->geometry->size == exchange->request.groups->size;
+    return on_rings ? exchange->geometry->rank : 0;
+}
+
+void ts_exchange_ring_order(const ts_exchange *exchange, int ring, int32_t *next_of)
+{
+    const ts_dimension *along = &exchange->geometry->dimensions[ring];
+    const bool one_way = exchange->algorithm->one_way && exchange->request.kind != TS_ALL_TO_ALL;
+    for (int32_t member = 0; member < exchange->geometry->size; member++) {
+        const int32_t here = ts_geometry_coordinate(exchange->geometry, ring, member);
+        const int32_t next = here + 1 < along->size ? here + 1 : 0;
+        next_of[member] = next > 0 || along->closed || one_way
+                              ? member - along->offsets[here] + along->offsets[next]
+                              : -1;
+    }
 }
