@@ -142,7 +142,7 @@ static ts_array random_whole(uint64_t *seed, ts_dtype dtype)
 static void values_and_checksums_ignore_the_sharding(void **state)
 {
     (void)state;
-    const ts_mesh mesh = {1, {"x"}, {2}};
+    const ts_mesh mesh = {.axis_count = 1, .names = {"x"}, .sizes = {2}};
     uint64_t seed = 2;
     for (ts_dtype dtype = 0; dtype < TS_DTYPE_COUNT; dtype++) {
         const ts_array whole = random_whole(&seed, dtype);
