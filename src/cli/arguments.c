@@ -181,6 +181,12 @@ ts_overrides ts_option_overrides(const ts_invocation *call)
     return (ts_overrides){ts_option_text(call, "topology"), given->count, settings};
 }
 
+ts_views ts_option_views(const ts_invocation *call)
+{
+    return (ts_views){ts_option_value(call, "html") != NULL, ts_option_text(call, "trace"),
+                      ts_option_value(call, "trace-chips")};
+}
+
 ts_status ts_option_slice(const ts_invocation *call, const char *topology, const ts_slice **slice,
                           ts_error *err)
 {

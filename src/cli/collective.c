@@ -47,10 +47,10 @@ static ts_status run(ts_invocation *call, json_t *report, ts_verdict *verdict, t
         return TS_OK;
     *verdict = result.verdict;
     ts_report_trial(call->arena, report, &trial, &result);
-    const ts_trial_row *row = &result.rows.items[0];
+    const ts_trial_row *row = &result.rows.items[result.shown];
     if (options.explain)
-        return ts_report_explanation(call->arena, report, row->exchange, err);
-    return TS_OK;
+        TS_TRY(ts_report_explanation(call->arena, report, row->exchange, err));
+    return ts_views_make(call->arena, report, ts_option_views(call), row->program, &result.timing, NULL, err);
 }
 
 static const ts_option options[] = {
@@ -71,6 +71,7 @@ static const ts_option options[] = {
     {"run-limit", "BYTES", "estimate rows with more data on all chips; 512M in a table of several"},
     {"explain", NULL, "show which chip holds which chunk after each step"},
     {"trace", "FILE", "write a trace for Perfetto"},
+    {"trace-chips", "LIST", "the chips to trace, such as 0-3,8; the first 64 by default"},
     {"html", "FILE", "write a page with a chart, or with one row an animation"},
     {NULL, NULL, NULL},
 };

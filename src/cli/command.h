@@ -1,5 +1,7 @@
 /* A subcommand, and what it is given. Each is one file here, listed in cli/main.c. */
 #pragma once
+#include "report/views.h"
+#include <stdatomic.h>
 #include "plan/job.h"
 #include "runtime/world.h"
 #include <jansson.h>
@@ -25,7 +27,8 @@ typedef struct ts_command {
     bool uses_ranks; /* Otherwise, under a launcher, rank 0 does it all and no MPI starts. */
 } ts_command;
 
-extern const ts_command ts_run_command, ts_estimate_command, ts_collective_command;
+extern const ts_command ts_run_command, ts_estimate_command, ts_collective_command,
+    ts_topology_command, ts_search_command, ts_sweep_command, ts_mxu_command;
 
 struct ts_invocation {
     ts_arena *arena;
@@ -43,6 +46,10 @@ const char *ts_option_text(const ts_invocation *call, const char *name);
 /** All its values, as a list that may be empty. */
 const ts_node *ts_option_values(const ts_invocation *call, const char *name);
 
+/** --html, --trace and --trace-chips. */
+ts_views ts_option_views(const ts_invocation *call);
+/** From here on, the first Ctrl-C only sets the flag. */
+const atomic_bool *ts_catch_interrupt(void);
 /** --topology and --set. */
 ts_overrides ts_option_overrides(const ts_invocation *call);
 

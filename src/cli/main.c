@@ -13,7 +13,11 @@
 static const ts_command *const commands[] = {
     &ts_run_command,
     &ts_estimate_command,
+    &ts_search_command,
+    &ts_sweep_command,
     &ts_collective_command,
+    &ts_topology_command,
+    &ts_mxu_command,
 };
 
 typedef struct process {
@@ -32,6 +36,21 @@ static void end_by_signal(int number)
     ts_drafts_remove();
     signal(number, SIG_DFL);
     raise(number);
+}
+
+static atomic_bool interrupted;
+
+static void note_interrupt(int number)
+{
+    interrupted = true;
+    signal(number, end_by_signal);
+}
+
+const atomic_bool *ts_catch_interrupt(void)
+{
+    if (signal(SIGINT, note_interrupt) == SIG_IGN)
+        signal(SIGINT, SIG_IGN);
+    return &interrupted;
 }
 
 static void handle_signals(void)
@@ -97,6 +116,7 @@ static ts_status deliver(const process *self, ts_error *err)
     const char *page = ts_option_text(&self->call, "html");
     if (page)
         TS_TRY(ts_page_write(arena, self->report, page, err));
+    json_object_del(self->report, "scene");
     if (ts_option_value(&self->call, "json"))
         puts(ts_json_text(arena, self->report, JSON_INDENT(2)));
     else

@@ -37,6 +37,7 @@ static ts_team seat_team(layout *laying, int32_t position)
         const ts_routine *routine = ts_script_part(laying->script, own_member)->routine;
         TS_PUSH(laying->arena, seats) =
             (ts_seat){device, team.lane_count, team.channel_count, routine, NULL};
+        team.has_first_device |= device == 0;
         team.lane_count += routine->lane_count;
         team.channel_count += routine->receive_count;
     }
@@ -51,8 +52,7 @@ static ts_wire lay_wire(const layout *laying, int32_t from, ts_channel channel)
     const int32_t to = group_at(laying, from)[channel.peer];
     const int32_t device = laying->cell->device_of[to];
     const int32_t image = laying->cell->position_of[device];
-    /* The image hears from the position that lies to it as the sender lies to the receiver. */
-    channel.peer = member_at(laying, ts_position_moved(machine, from, to, image));
+    channel.peer = member_at(laying, ts_cell_sender(laying->cell, from, to));
     ts_wire wire = {.trip = ts_trip_begin(machine, from, to, channel.way),
                     .seat = laying->circuit.seat_of[device],
                     .channel =
@@ -80,9 +80,10 @@ static void wire_team(const layout *laying, ts_team *team)
     }
 }
 
-ts_circuit ts_circuit_lay(ts_arena *arena, const ts_cell *cell, const ts_exchange *exchange,
-                          ts_script *script, int32_t first_team)
+ts_circuit ts_circuit_lay(ts_arena *arena, const ts_cell *cell, ts_script *script,
+                          int32_t first_team)
 {
+    const ts_exchange *exchange = ts_script_exchange(script);
     layout laying = {arena, cell, exchange, exchange->request.groups, script, {0}};
     ts_circuit *circuit = &laying.circuit;
     circuit->team_of = TS_NEW_ARRAY(arena, int32_t, cell->device_count);

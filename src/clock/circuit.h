@@ -25,6 +25,7 @@ typedef struct ts_team {
     int32_t seat_count, lane_count, channel_count;
     ts_seat *seats;
     int32_t cut_from, cut_to; /* The chips at the ends of a wire that is cut, or -1. */
+    bool has_first_device;
 } ts_team;
 
 typedef struct ts_circuit {
@@ -34,5 +35,5 @@ typedef struct ts_circuit {
 } ts_circuit;
 
 /** Its teams are numbered from `first_team`. */
-ts_circuit ts_circuit_lay(ts_arena *arena, const ts_cell *cell, const ts_exchange *exchange,
-                          ts_script *script, int32_t first_team);
+ts_circuit ts_circuit_lay(ts_arena *arena, const ts_cell *cell, ts_script *script,
+                          int32_t first_team);

@@ -1,54 +1,38 @@
 #include "clock/clock.h"
 #include "clock/diagnosis.h"
-#include "clock/phrases.h"
-#include <inttypes.h>
+#include "clock/symmetry.h"
+#include "clock/workload.h"
 
-/* Past these, one collective would take minutes or gigabytes. */
-enum {
-    MOST_CHANNELS = 8000000,
-    MOST_MOVES = 1000000000,
-};
-
-/* Judges by one member, so that the refusal is quick. */
-static ts_status check_size(const ts_engine *engine, const ts_instruction *instruction,
-                            ts_script *script, ts_error *err)
+/* One for each exchange that the program uses, by its number. */
+static ts_script **create_scripts(ts_arena *arena, const ts_program *program)
 {
-    const ts_exchange *exchange = instruction->collective.exchange;
-    const ts_routine *routine = ts_script_part(script, exchange->request.groups->size - 1)->routine;
-    const int64_t devices = engine->cell->device_count;
-    if (routine->send_count * devices <= MOST_CHANNELS &&
-        routine->move_count * devices <= MOST_MOVES)
-        return TS_OK;
-    return ts_bad_input(err, ts_instruction_where(engine->program, instruction),
-                        "%s by %s needs about %" PRId64 " messages between %" PRId64
-                        " pairs of devices, which is more than the clock follows; use another "
-                        "algorithm or smaller groups",
-                        ts_collective_kind_names[exchange->request.kind], exchange->algorithm_name,
-                        routine->message_count * devices, routine->send_count * devices);
-}
-
-static ts_status lay_circuits(ts_engine *engine, ts_error *err)
-{
-    const ts_program *program = engine->program;
-    engine->venues =
-        TS_NEW_ARRAY(engine->arena, ts_venue, ts_catalog_exchange_count(program->catalog));
+    ts_script **scripts =
+        TS_NEW_ARRAY(arena, ts_script *, ts_catalog_exchange_count(program->catalog));
     for (int32_t i = 0; i < program->instructions.count; i++) {
         const ts_instruction *instruction = &program->instructions.items[i];
         if (instruction->opcode != TS_OP_COLLECTIVE)
             continue;
         const ts_exchange *exchange = instruction->collective.exchange;
-        ts_venue *venue = &engine->venues[exchange->number];
-        if (venue->issued)
+        if (!scripts[exchange->number])
+            scripts[exchange->number] = ts_script_create(arena, exchange);
+    }
+    return scripts;
+}
+
+static void lay_circuits(ts_engine *engine, ts_script *const *scripts)
+{
+    const int32_t count = ts_catalog_exchange_count(engine->program->catalog);
+    engine->venues = TS_NEW_ARRAY(engine->arena, ts_venue, count);
+    for (int32_t i = 0; i < count; i++) {
+        if (!scripts[i])
             continue;
-        ts_script *script = ts_script_create(engine->arena, exchange);
-        TS_TRY(check_size(engine, instruction, script, err));
+        ts_venue *venue = &engine->venues[i];
         venue->circuit =
-            ts_circuit_lay(engine->arena, engine->cell, exchange, script, engine->team_count);
+            ts_circuit_lay(engine->arena, engine->cell, scripts[i], engine->team_count);
         venue->issued = TS_NEW_ARRAY(engine->arena, int32_t, engine->cell->device_count);
         engine->team_count += venue->circuit.team_count;
     }
     engine->agendas = TS_NEW_ARRAY(engine->arena, ts_agenda, engine->team_count);
-    return TS_OK;
 }
 
 static void begin_timing(ts_arena *arena, const ts_program *program, ts_timing *timing)
@@ -71,7 +55,7 @@ static void equip(ts_engine *engine)
     engine->queue = ts_queue_create(arena);
     engine->network = ts_network_create(arena, engine->cell, engine->observer);
     engine->trails.arena = arena;
-    engine->devices = TS_NEW_ARRAY(arena, ts_device, device_count);
+    engine->devices = TS_NEW_ARRAY(arena, ts_runner, device_count);
     for (int32_t i = 0; i < device_count; i++)
         engine->devices[i].trail =
             (ts_trail){.cause = {-1, -1, -1, 0}, .position = engine->cell->position_of[i]};
@@ -82,15 +66,50 @@ static void equip(ts_engine *engine)
         TS_NEW_ARRAY(arena, int64_t, (int64_t)device_count * program->semaphores.count);
 }
 
-static ts_status time_program(ts_arena *arena, ts_engine *engine, ts_error *err)
+static bool can_remember(const ts_engine *engine)
 {
-    const ts_machine *machine = engine->program->machine;
-    engine->cell = ts_cell_create(engine->arena, machine, machine->slice->shape);
-    TS_TRY(lay_circuits(engine, err));
+    const ts_slice *slice = engine->program->machine->slice;
+    return !engine->observer->hop && !engine->observer->message && slice->jitter == 0 &&
+           slice->router.virtual_channels == 0;
+}
+
+static ts_status simulate(ts_arena *arena, ts_engine *engine, const ts_clock_options *options,
+                          ts_error *err)
+{
+    const ts_program *program = engine->program;
+    ts_script **scripts = create_scripts(engine->arena, program);
+    engine->cell = ts_cell_create(engine->arena, program->machine,
+                                  options->no_shortcuts || options->observer
+                                      ? ts_slice_sides(program->machine->slice)
+                                      : ts_program_period(engine->arena, program, scripts));
+    const bool remembers = !options->no_shortcuts && can_remember(engine);
+    engine->takes_shortcuts = remembers || engine->cell->copies > 1;
+    begin_timing(arena, program, engine->timing);
+    ts_timing *timing = engine->timing;
+    timing->simulated_devices = engine->cell->device_count;
+    ts_workload workload;
+    TS_TRY(ts_workload_weigh(program, engine->cell, scripts, remembers, &workload, err));
+    timing->abandoned = options->most_events > 0 && workload.least_events > options->most_events;
+    if (timing->abandoned)
+        return TS_OK;
+
+    lay_circuits(engine, scripts);
     equip(engine);
-    begin_timing(arena, engine->program, engine->timing);
-    engine->timing->simulated_devices = engine->cell->device_count;
+    ts_network *network = engine->network;
+    engine->replay = ts_replay_create(engine->arena, network, remembers);
+    network->most_events = options->most_events > 0 ? options->most_events : workload.most_events;
+    network->expected_events = workload.expected_events;
+    network->progress = ts_progress_begin("timing", options->show_progress);
     ts_engine_run(engine);
+    ts_progress_end(&network->progress);
+    timing->simulated_events = network->events;
+    timing->abandoned = ts_network_gave_up(network);
+    return timing->abandoned && options->most_events == 0 ? ts_workload_refuse(&workload, err)
+                                                          : TS_OK;
+}
+
+static ts_status conclude(ts_arena *arena, ts_engine *engine, ts_error *err)
+{
     if (engine->now_ps < TS_MAX_PS)
         TS_TRY(ts_diagnose(arena, engine, err));
     ts_engine_tally(arena, engine);
@@ -105,12 +124,21 @@ ts_status ts_clock_run(ts_arena *arena, const ts_program *program, const ts_cloc
                        ts_timing *timing, ts_error *err)
 {
     static const ts_observer nobody = {0};
+    ts_clock_options chosen = options ? *options : (ts_clock_options){0};
     ts_engine engine = {.arena = ts_arena_create(arena),
                         .program = program,
-                        .observer = options && options->observer ? options->observer : &nobody,
+                        .observer = chosen.observer ? chosen.observer : &nobody,
                         .timing = timing,
                         .can_diverge = ts_program_can_diverge(program)};
-    const ts_status status = time_program(arena, &engine, err);
+    ts_status status = simulate(arena, &engine, &chosen, err);
+    const bool ended = status == TS_OK && !timing->abandoned;
+    /* To explain a stalled network takes its true state. The observer has seen all there is. */
+    const bool again =
+        ended && engine.takes_shortcuts && engine.under_way > 0 && engine.now_ps < TS_MAX_PS;
+    if (ended && !again)
+        status = conclude(arena, &engine, err);
     ts_arena_destroy(engine.arena);
-    return status;
+    chosen.no_shortcuts = true;
+    chosen.observer = NULL;
+    return again ? ts_clock_run(arena, program, &chosen, timing, err) : status;
 }

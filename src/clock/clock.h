@@ -39,7 +39,8 @@ typedef struct ts_message_event {
     int64_t sent_ps, arrived_ps;
 } ts_message_event;
 
-/** Any callback may be null. Observing turns every shortcut off. */
+/** Any callback may be null. Observing simulates every device; `hop` and `message`, every message.
+ */
 typedef struct ts_observer {
     void *context;
     void (*span)(void *context, const ts_span_event *event);
@@ -74,13 +75,18 @@ typedef struct ts_timing {
     const ts_hang *hang;                  /* Null if the program ends well. */
     int32_t sound_instructions;           /* Those before the first whose messages are stuck. */
     int32_t simulated_devices;            /* Fewer than all where symmetry allowed. */
+    int64_t simulated_events;             /* Of the network; fewer where its states recurred. */
+    bool abandoned; /* Past `most_events`; nothing else but the counts then means anything. */
 } ts_timing;
 
 typedef struct ts_clock_options {
     const ts_observer *observer;
-    bool no_shortcuts; /* Simulate every device and message; the times are the same. */
+    bool no_shortcuts;   /* Simulate every device and message; the times are the same. */
+    bool show_progress;  /* On a terminal. */
+    int64_t most_events; /* If not 0, give up after so many: some 20 million take a host second. */
 } ts_clock_options;
 
-/** A hang is a result. It fails only past a stated limit on time or messages. */
+/** A hang is a result. Safe from several threads. It fails only past a stated limit on time or
+ * messages. */
 ts_status ts_clock_run(ts_arena *arena, const ts_program *program, const ts_clock_options *options,
                        ts_timing *timing, ts_error *err);

@@ -25,7 +25,7 @@ void ts_engine_record(ts_engine *engine, int32_t instruction, int32_t device, in
 }
 
 /* Moves a device that was idle up to the present, which it then owes to `cause`. */
-static void catch_up(ts_engine *engine, ts_device *device, ts_cause cause)
+static void catch_up(ts_engine *engine, ts_runner *device, ts_cause cause)
 {
     if (device->free_ps >= engine->now_ps)
         return;
@@ -33,28 +33,34 @@ static void catch_up(ts_engine *engine, ts_device *device, ts_cause cause)
     ts_trail_restart(&engine->trails, &device->trail, cause, device->cursor, engine->now_ps);
 }
 
+static void wake_at(ts_engine *engine, int32_t device, int64_t time_ps)
+{
+    const int core = ts_core_of(engine->cell->machine, engine->cell->position_of[device]);
+    ts_queue_push(engine->queue, time_ps, (uint32_t)core, device);
+}
+
 void ts_device_wake(ts_engine *engine, int32_t device, ts_cause cause)
 {
     catch_up(engine, &engine->devices[device], cause);
     engine->devices[device].state = TS_DEVICE_RUNNING;
-    ts_queue_push(engine->queue, engine->now_ps, TS_KEY_WAKE, device);
+    wake_at(engine, device, engine->now_ps);
 }
 
-static int64_t computed_so_far_ps(const ts_engine *engine, const ts_device *device)
+static int64_t computed_so_far_ps(const ts_engine *engine, const ts_runner *device)
 {
     return device->compute_ps - ts_max(0, device->free_ps - engine->now_ps);
 }
 
 void ts_device_transfer_begins(ts_engine *engine, int32_t device)
 {
-    ts_device *busy = &engine->devices[device];
+    ts_runner *busy = &engine->devices[device];
     if (busy->transfers++ == 0)
         busy->compute_mark_ps = computed_so_far_ps(engine, busy);
 }
 
 void ts_device_transfer_ends(ts_engine *engine, int32_t device, ts_cause cause)
 {
-    ts_device *busy = &engine->devices[device];
+    ts_runner *busy = &engine->devices[device];
     if (--busy->transfers == 0)
         busy->hidden_ps += computed_so_far_ps(engine, busy) - busy->compute_mark_ps;
     if (busy->state == TS_DEVICE_ENDED)
@@ -75,7 +81,7 @@ static int32_t missing_input(const ts_engine *engine, const ts_instruction *inst
 
 static void run_local(ts_engine *engine, int32_t index, const ts_instruction *instruction)
 {
-    ts_device *device = &engine->devices[index];
+    ts_runner *device = &engine->devices[index];
     int64_t duration_ps = instruction->cost.time_ps;
     if (engine->network->slice->faulty)
         duration_ps = ts_slowed_ps(engine->program->machine, engine->cell->position_of[index],
@@ -89,7 +95,7 @@ static void run_local(ts_engine *engine, int32_t index, const ts_instruction *in
 static void run_device(ts_engine *engine, int32_t index)
 {
     const ts_program *program = engine->program;
-    ts_device *device = &engine->devices[index];
+    ts_runner *device = &engine->devices[index];
     for (;;) {
         device->cursor =
             ts_next_executed(program, engine->cell->position_of[index], device->cursor);
@@ -102,7 +108,7 @@ static void run_device(ts_engine *engine, int32_t index)
         if (device->awaited < 0 && ts_is_local(instruction->opcode)) {
             run_local(engine, index, instruction);
         } else if (device->free_ps > engine->now_ps) {
-            ts_queue_push(engine->queue, device->free_ps, TS_KEY_WAKE, index);
+            wake_at(engine, index, device->free_ps);
             return;
         } else if (device->awaited >= 0) {
             device->state = TS_DEVICE_NEEDS_DATA;
@@ -120,19 +126,20 @@ static void step_devices(ts_engine *engine)
     const ts_event *events = ts_queue_pop(engine->queue, &count);
     for (int32_t i = 0; i < count; i++) {
         const int32_t subject = events[i].subject;
-        if (events[i].key == TS_KEY_WAKE)
+        if (events[i].key < TS_KEY_GATHERING) {
             run_device(engine, subject);
-        else
-            ts_network_begin(engine->network, engine->now_ps,
-                             engine->gatherings.items[subject].team, subject,
-                             engine->gatherings.items[subject].instructions);
+            continue;
+        }
+        const ts_gathering *gathering = &engine->gatherings.items[subject];
+        ts_replay_submit(engine->replay, &(ts_work){.team = gathering->team,
+                                                    .ticket = subject,
+                                                    .instructions = gathering->instructions});
     }
+    ts_replay_start(engine->replay, engine->now_ps);
 }
 
-static void step_network(ts_engine *engine)
+static void take_outcomes(ts_engine *engine, const ts_outcome_list *outcomes)
 {
-    ts_network_step(engine->network);
-    ts_outcome_list *outcomes = &engine->network->outcomes;
     for (int32_t i = 0; i < outcomes->count; i++) {
         const ts_outcome outcome = outcomes->items[i];
         if (outcome.kind == TS_OUTCOME_FINISHED)
@@ -140,21 +147,21 @@ static void step_network(ts_engine *engine)
         else
             ts_flight_progressed(engine, outcome.ticket, outcome.kind == TS_OUTCOME_LANDED);
     }
-    outcomes->count = 0;
 }
 
 void ts_engine_run(ts_engine *engine)
 {
     for (int32_t device = 0; device < engine->cell->device_count; device++)
-        ts_queue_push(engine->queue, 0, TS_KEY_WAKE, device);
+        wake_at(engine, device, 0);
     while (engine->now_ps < TS_MAX_PS) {
         const int64_t device_ps = ts_queue_next_ps(engine->queue);
-        const int64_t network_ps = ts_queue_next_ps(engine->network->queue);
-        if (ts_min(device_ps, network_ps) == TS_NEVER)
+        const ts_outcome_list *outcomes;
+        const int64_t network_ps = ts_replay_advance(engine->replay, device_ps, &outcomes);
+        if (ts_min(device_ps, network_ps) == TS_NEVER || ts_network_gave_up(engine->network))
             return;
         engine->now_ps = ts_min(device_ps, network_ps);
         if (network_ps <= device_ps)
-            step_network(engine);
+            take_outcomes(engine, outcomes);
         else
             step_devices(engine);
     }

@@ -1,7 +1,7 @@
 /* The state of one timed execution, shared by the files that drive and read it. */
 #pragma once
 #include "clock/matching.h"
-#include "clock/network.h"
+#include "clock/replay.h"
 #include "clock/trail.h"
 
 typedef enum ts_device_state {
@@ -13,7 +13,7 @@ typedef enum ts_device_state {
     TS_DEVICE_ENDED, /* It has issued everything. */
 } ts_device_state;
 
-typedef struct ts_device {
+typedef struct ts_runner {
     ts_device_state state;
     int32_t awaited;
     int32_t cursor;  /* Its next instruction; in a meeting, the one after the collective. */
@@ -23,7 +23,7 @@ typedef struct ts_device {
     int64_t compute_mark_ps; /* Its compute time when the first of those began. */
     int64_t received_bytes;  /* In lone messages; collectives are added at the end. */
     ts_trail trail;
-} ts_device;
+} ts_runner;
 
 /** The devices on which a value is still being made by a collective. */
 typedef struct ts_pending {
@@ -56,7 +56,8 @@ typedef struct ts_venue {
 /** A lone message, on its way. */
 typedef struct ts_flight {
     ts_cause cause;
-    int32_t from, to;
+    int32_t from, to; /* Devices. */
+    int32_t mailbox;  /* Of a send. */
     int32_t outcomes_left;
 } ts_flight;
 
@@ -70,11 +71,13 @@ typedef struct ts_engine {
     const ts_cell *cell;
     const ts_observer *observer; /* Never null. */
     ts_timing *timing;
-    bool can_diverge;
+    bool can_diverge, takes_shortcuts;
     int64_t now_ps;
     ts_queue *queue;
-    ts_network *network;
-    ts_device *devices;
+    ts_network *network; /* Only its figures are current, unless `replay` remembers nothing. */
+    ts_replay *replay;
+    int64_t under_way; /* Gatherings that have started, and flights. */
+    ts_runner *devices;
     ts_trails trails;
 
     ts_venue *venues;   /* For each exchange of the catalog; zeroed if unused. */
@@ -83,14 +86,13 @@ typedef struct ts_engine {
     ts_pending *pending; /* For each value. */
     TS_POOL(ts_gathering) gatherings;
 
-    /* A program with transfers is never folded, so its devices are its positions. */
     ts_mailboxes mailboxes;
     ts_mailbox *mail;
-    int64_t *semaphores; /* At position * semaphore count + semaphore. */
+    int64_t *semaphores; /* At device * semaphore count + semaphore. */
     TS_POOL(ts_flight) flights;
 } ts_engine;
 
-/** Runs until nothing is left to happen, or the clock is full. */
+/** Runs until nothing is left to happen, the clock is full or the network gives up. */
 void ts_engine_run(ts_engine *engine);
 
 /** Ends a device's wait. */
@@ -114,14 +116,14 @@ void ts_flight_progressed(ts_engine *engine, int32_t flight, bool landed);
 /** Fills in the timing's totals, link loads and critical path. */
 void ts_engine_tally(ts_arena *arena, ts_engine *engine);
 
-/* The key of an event that wakes a device. Any other starts a gathering, and is 1 + its
+/* The key of an event that wakes a device is its core. Any other starts a gathering, and adds its
  * instruction, so that collectives that start together take the links in program order. */
 enum {
-    TS_KEY_WAKE = 0,
+    TS_KEY_GATHERING = 2,
 };
 
-static inline int64_t *ts_engine_semaphore(const ts_engine *engine, int32_t position,
+static inline int64_t *ts_engine_semaphore(const ts_engine *engine, int32_t device,
                                            int32_t semaphore)
 {
-    return &engine->semaphores[(int64_t)position * engine->program->semaphores.count + semaphore];
+    return &engine->semaphores[(int64_t)device * engine->program->semaphores.count + semaphore];
 }

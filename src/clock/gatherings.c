@@ -31,7 +31,7 @@ static int32_t gathering_for(ts_engine *engine, const ts_team *team, int32_t iss
     return agenda->gatherings.items[issue - agenda->earlier];
 }
 
-static void note_arrival(ts_engine *engine, ts_gathering *gathering, const ts_device *device)
+static void note_arrival(ts_engine *engine, ts_gathering *gathering, const ts_runner *device)
 {
     gathering->arrived++;
     if (gathering->start_ps == engine->now_ps &&
@@ -52,8 +52,12 @@ static void start(ts_engine *engine, int32_t index)
         agenda->gatherings.count = 0;
     }
     const ts_slice *slice = engine->network->slice;
+    int32_t earliest = INT32_MAX;
+    for (int32_t seat = 0; seat < team->seat_count; seat++)
+        earliest = (int32_t)ts_min(earliest, gathering->instructions[seat]);
     ts_queue_push(engine->queue, ts_after(engine->now_ps, slice->sync_latency_ps),
-                  1 + (uint32_t)gathering->instructions[0], index);
+                  TS_KEY_GATHERING + (uint32_t)earliest, index);
+    engine->under_way++;
     for (int32_t seat = 0; seat < team->seat_count; seat++) {
         const int32_t device = team->seats[seat].device;
         ts_device_transfer_begins(engine, device);
@@ -66,7 +70,7 @@ static void start(ts_engine *engine, int32_t index)
 
 bool ts_issue_collective(ts_engine *engine, int32_t device)
 {
-    ts_device *issuer = &engine->devices[device];
+    ts_runner *issuer = &engine->devices[device];
     const ts_instruction *instruction = &engine->program->instructions.items[issuer->cursor];
     const ts_venue *venue = &engine->venues[instruction->collective.exchange->number];
     if (venue->circuit.team_of[device] < 0) {
@@ -100,7 +104,7 @@ void ts_gathering_finished(ts_engine *engine, int32_t gathering, int32_t seat)
     ts_engine_record(engine, cause.instruction, device, cause.start_ps, engine->now_ps);
     ts_device_transfer_ends(engine, device, cause);
 
-    const ts_device *waiter = &engine->devices[device];
+    const ts_runner *waiter = &engine->devices[device];
     if ((waiter->state == TS_DEVICE_IN_MEETING && waiter->awaited == gathering) ||
         (waiter->state == TS_DEVICE_NEEDS_DATA && instruction->output_count > 0 &&
          waiter->awaited == instruction->outputs[0]))
@@ -109,6 +113,7 @@ void ts_gathering_finished(ts_engine *engine, int32_t gathering, int32_t seat)
     if (++finished->finished < finished->team->seat_count)
         return;
     engine->agendas[finished->team->number].finished++;
+    engine->under_way--;
     ts_trail_release(&engine->trails, finished->history);
     ts_free(finished->instructions);
     finished->team = NULL;

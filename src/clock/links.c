@@ -52,6 +52,22 @@ ts_crossing ts_links_cross(ts_network *network, const ts_message *message, int32
                          departed_ps};
 }
 
+enum {
+    PORT_OWN = 2 * TS_TORUS_AXES, /* Of a message to its own sender. */
+    PORT_CORE,
+    PORT_OTHER,
+};
+
+/* What orders the messages that reach a node together. At a switch it is how far they go. */
+static int port_of(const ts_slice *slice, const ts_link *link, const ts_trip *trip)
+{
+    if (link->axis >= 0)
+        return 2 * link->axis + (link->step < 0);
+    if (link->to >= slice->chip_count)
+        return PORT_OTHER + ts_chip_difference(slice, trip->target, trip->source);
+    return link->tier == TS_TIER_CORE ? PORT_CORE : PORT_OTHER;
+}
+
 /* Gives the time at which the tail leaves. */
 static int64_t take_next_link(ts_network *network, int32_t index)
 {
@@ -59,7 +75,7 @@ static int64_t take_next_link(ts_network *network, int32_t index)
     const ts_link *link = &network->slice->links[message->trip.link];
     const ts_crossing crossing =
         ts_links_cross(network, message, message->trip.link, message->bytes, message->tail_ps);
-    const int port = link->axis < 0 ? 2 * TS_TORUS_AXES : 2 * link->axis + (link->step < 0);
+    const int port = port_of(network->slice, link, &message->trip);
     message->tail_ps = crossing.tail_ps;
     if (link->to == message->trip.target)
         ts_network_schedule(network, ts_after(crossing.tail_ps, network->slice->message_latency_ps),
@@ -85,7 +101,7 @@ void ts_links_launch(ts_network *network, const ts_message *message)
     int64_t departed_ps = network->now_ps;
     if (message->trip.link < 0) {
         ts_network_schedule(network, ts_after(departed_ps, network->slice->message_latency_ps),
-                            TS_EVENT_ARRIVAL, 2 * TS_TORUS_AXES, index);
+                            TS_EVENT_ARRIVAL, PORT_OWN, index);
     } else if (network->routers) {
         ts_routers_inject(network, index);
         return;

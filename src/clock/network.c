@@ -1,5 +1,10 @@
 #include "clock/network.h"
 #include "clock/router.h"
+#include <math.h>
+
+enum {
+    PROGRESS_BITS = 18,
+};
 
 ts_network *ts_network_create(ts_arena *arena, const ts_cell *cell, const ts_observer *observer)
 {
@@ -25,17 +30,17 @@ static void schedule_at_place(ts_network *network, int64_t time_ps, ts_network_e
     ts_network_schedule(network, time_ps, kind, detail, index);
 }
 
-void ts_network_begin(ts_network *network, int64_t now_ps, const ts_team *team, int32_t ticket,
-                      const int32_t *instructions)
+static void begin_run(ts_network *network, const ts_work *work)
 {
+    const ts_team *team = work->team;
     ts_arena *arena = network->arena;
     const ts_machine *machine = network->cell->machine;
     const int32_t index = TS_TAKE(arena, network->runs);
     ts_run *run = &network->runs.items[index];
     *run = (ts_run){.team = team,
-                    .ticket = ticket,
+                    .ticket = work->ticket,
                     .unfinished = team->seat_count,
-                    .instructions = instructions,
+                    .instructions = work->instructions,
                     .lanes = TS_NEW_ARRAY(arena, ts_lane, team->lane_count),
                     .lanes_left = TS_NEW_ARRAY(arena, int32_t, team->seat_count),
                     .unread = TS_NEW_ARRAY(arena, int32_t, team->channel_count)};
@@ -44,18 +49,28 @@ void ts_network_begin(ts_network *network, int64_t now_ps, const ts_team *team, 
         run->lanes_left[i] = seat->routine->lane_count;
         for (int32_t lane = 0; lane < seat->routine->lane_count; lane++)
             run->lanes[seat->first_lane + lane].move = seat->routine->lane_start[lane];
-        const int core = machine->device_at[network->cell->position_of[seat->device]] %
-                         machine->devices_per_chip;
-        schedule_at_place(network, now_ps, TS_EVENT_SEAT, core, (ts_lane_place){index, i, 0});
+        const int core = ts_core_of(machine, network->cell->position_of[seat->device]);
+        schedule_at_place(network, network->now_ps, TS_EVENT_SEAT, core,
+                          (ts_lane_place){index, i, 0});
     }
 }
 
-void ts_network_send(ts_network *network, int64_t now_ps, const ts_message *message)
+void ts_network_start(ts_network *network, int64_t now_ps, const ts_work *work)
 {
-    ts_message lone = *message;
-    lone.run = -1;
     network->now_ps = now_ps;
-    ts_links_launch(network, &lone);
+    if (work->team) {
+        begin_run(network, work);
+        return;
+    }
+    const ts_trip trip =
+        ts_trip_begin(network->cell->machine, work->from, work->to, TS_WAY_BALANCED);
+    ts_links_launch(network, &(ts_message){.trip = trip,
+                                           .bytes = work->bytes,
+                                           .run = -1,
+                                           .ticket = work->ticket,
+                                           .instruction = work->instruction,
+                                           .from = work->from,
+                                           .to = work->to});
 }
 
 static void count_finished(ts_network *network, int32_t index)
@@ -189,13 +204,28 @@ static void handle(ts_network *network, ts_event event)
     }
 }
 
-void ts_network_step(ts_network *network)
+static void handle_batch(ts_network *network)
 {
-    network->now_ps = ts_queue_next_ps(network->queue);
-    do {
-        int32_t count;
-        const ts_event *events = ts_queue_pop(network->queue, &count);
-        for (int32_t i = 0; i < count; i++)
-            handle(network, events[i]);
-    } while (ts_queue_next_ps(network->queue) == network->now_ps);
+    int32_t count;
+    const ts_event *events = ts_queue_pop(network->queue, &count);
+    for (int32_t i = 0; i < count; i++)
+        handle(network, events[i]);
+    network->events += count;
+    if ((network->events ^ (network->events - count)) >> PROGRESS_BITS)
+        ts_progress_update(&network->progress,
+                           fmin(1, (double)network->events / network->expected_events));
+}
+
+bool ts_network_advance(ts_network *network, int64_t until_ps)
+{
+    network->outcomes.count = 0;
+    for (int64_t next_ps = ts_queue_next_ps(network->queue);
+         next_ps <= until_ps && next_ps != TS_NEVER && !ts_network_gave_up(network);
+         next_ps = ts_queue_next_ps(network->queue)) {
+        network->now_ps = next_ps;
+        handle_batch(network);
+        if (network->outcomes.count > 0)
+            until_ps = next_ps;
+    }
+    return network->outcomes.count > 0;
 }

@@ -2,11 +2,23 @@
  * Work goes in with a ticket, and the ticket comes back when the work is done. */
 #pragma once
 #include "base/numbers.h"
+#include "base/progress.h"
 #include "base/units.h"
 #include "clock/circuit.h"
 #include "clock/clock.h"
 #include "clock/pool.h"
 #include "clock/queue.h"
+
+/** A team's collective, or else a lone message. */
+typedef struct ts_work {
+    const ts_team *team;
+    int32_t ticket;
+    int32_t from, to; /* Positions. */
+    int64_t bytes;
+    /* For observers and diagnoses. The first has one for each seat, until all have finished. */
+    const int32_t *instructions;
+    int32_t instruction;
+} ts_work;
 
 typedef enum ts_outcome_kind {
     TS_OUTCOME_FINISHED, /* A collective, on one seat. */
@@ -35,7 +47,7 @@ typedef enum ts_network_event {
 } ts_network_event;
 
 enum {
-    TS_EVENT_DETAIL_BITS = 8,
+    TS_EVENT_DETAIL_BITS = 24,
 };
 
 typedef struct ts_message {
@@ -83,27 +95,36 @@ typedef struct ts_network {
     const ts_observer *observer; /* Never null. */
     ts_queue *queue;
     int64_t now_ps;
-    ts_outcome_list outcomes; /* For the caller to read and empty. */
+    ts_outcome_list outcomes; /* Of the last advance. */
     ts_link_state *links;
     int64_t *adder_idle_ps; /* For each device. */
     TS_POOL(ts_message) messages;
     TS_POOL(ts_run) runs;
     TS_POOL(ts_lane_place) places;
     int64_t message_serial;
-    struct ts_routers *routers; /* Null where buffers never fill. */
+    struct ts_routers *routers;  /* Null where buffers never fill. */
+    int64_t events, most_events; /* It stops for good once it has handled more than the most. */
+    ts_progress progress;
+    double expected_events;
 } ts_network;
 
 ts_network *ts_network_create(ts_arena *arena, const ts_cell *cell, const ts_observer *observer);
 
-/** `instructions`, one for each seat, is for observers, and lasts until every seat has finished. */
-void ts_network_begin(ts_network *network, int64_t now_ps, const ts_team *team, int32_t ticket,
-                      const int32_t *instructions);
+void ts_network_start(ts_network *network, int64_t now_ps, const ts_work *work);
 
-/** A lone message; its `trip`, `bytes`, `ticket`, `instruction`, `from` and `to` are given. */
-void ts_network_send(ts_network *network, int64_t now_ps, const ts_message *message);
+/** Stops after the first time that has outcomes; false if there is none up to and at `until_ps`. */
+bool ts_network_advance(ts_network *network, int64_t until_ps);
 
-/** Does all that happens at the time of the next event. */
-void ts_network_step(ts_network *network);
+static inline bool ts_network_is_idle(const ts_network *network)
+{
+    return ts_queue_next_ps(network->queue) == TS_NEVER &&
+           network->runs.spare.count == network->runs.count;
+}
+
+static inline bool ts_network_gave_up(const ts_network *network)
+{
+    return network->events > network->most_events;
+}
 
 /* Between the network's own files. */
 

@@ -48,6 +48,11 @@ ts_script *ts_script_create(ts_arena *arena, const ts_exchange *exchange)
     return script;
 }
 
+const ts_exchange *ts_script_exchange(const ts_script *script)
+{
+    return script->exchange;
+}
+
 static int32_t channel_number(ts_arena *arena, channel_table *table, const ts_action *action)
 {
     for (int32_t at = table->latest[action->peer]; at > 0; at = table->earlier.items[at - 1]) {

@@ -41,6 +41,8 @@ typedef struct ts_script ts_script;
 
 ts_script *ts_script_create(ts_arena *arena, const ts_exchange *exchange);
 
+const ts_exchange *ts_script_exchange(const ts_script *script);
+
 /** Compiled when first asked for. */
 const ts_part *ts_script_part(ts_script *script, int32_t member);
 

@@ -52,8 +52,7 @@ static void explain_full_buffers(ts_speaker speaker, ts_hang *hang)
     hang->remedy =
         slice->router.virtual_channels == 1
             ? "Set `placement: best`, so that chips which exchange data are neighbours, or give "
-              "the "
-              "router `virtual_channels: 2`, which breaks the cycle but leaves the long paths."
+              "the router `virtual_channels: 2`, which breaks the cycle but leaves the long paths."
             : "A dateline protects only routes that go axis by axis round a plain torus. Set "
               "`placement: best`, repair dead links, or raise `buffer_kb`.";
 }
@@ -87,8 +86,7 @@ bool ts_find_stalled_network(ts_speaker speaker, const ts_engine *engine, ts_han
 {
     const ts_network *network = engine->network;
     const int32_t positions = speaker.program->machine->device_count;
-    if (network->runs.spare.count == network->runs.count &&
-        engine->flights.spare.count == engine->flights.count)
+    if (engine->under_way == 0)
         return false;
     ts_stuck *stuck = TS_NEW_ARRAY(speaker.arena, ts_stuck, positions);
     for (int32_t position = 0; position < positions; position++)
@@ -106,6 +104,7 @@ bool ts_find_stalled_network(ts_speaker speaker, const ts_engine *engine, ts_han
         if (flight->outcomes_left > 0)
             note_stuck(speaker, &stuck[flight->from], flight->cause.instruction, flight->to);
     }
+    hang->time_ps = ts_max(hang->time_ps, network->now_ps);
     ts_hang_list_blocked(speaker, stuck, hang);
     if (network->routers)
         hang->cycle = ts_routers_cycle(speaker.arena, network);

@@ -43,7 +43,7 @@ static void count_team(tally *totals, const ts_team *team)
     team_total *total = &totals->teams[team->number];
     for (const ts_seat *seat = team->seats; seat < team->seats + team->seat_count; seat++) {
         const ts_routine *routine = seat->routine;
-        ts_device *device = &engine->devices[seat->device];
+        ts_runner *device = &engine->devices[seat->device];
         device->received_bytes = ts_add_capped(device->received_bytes,
                                                ts_multiply_capped(routine->received_bytes, runs));
         total->received_bytes = ts_max(total->received_bytes, routine->received_bytes);
@@ -111,7 +111,7 @@ static void count_collectives(tally *totals)
 }
 
 /* Ties go by what the devices did, not by where they are, which folding would change. */
-static bool ends_later(const ts_device *a, const ts_device *b)
+static bool ends_later(const ts_runner *a, const ts_runner *b)
 {
     if (a->free_ps != b->free_ps)
         return a->free_ps > b->free_ps;
@@ -121,7 +121,7 @@ static bool ends_later(const ts_device *a, const ts_device *b)
                                         : a->trail.digest < b->trail.digest;
 }
 
-static void trace_critical_path(ts_arena *arena, const tally *totals, const ts_device *last)
+static void trace_critical_path(ts_arena *arena, const tally *totals, const ts_runner *last)
 {
     ts_engine *engine = totals->engine;
     ts_timing *timing = engine->timing;
@@ -156,9 +156,9 @@ void ts_engine_tally(ts_arena *arena, ts_engine *engine)
                                          : ts_ps_from_seconds((double)timing->link_bytes[link] /
                                                               slice->links[link].bytes_per_s);
     }
-    const ts_device *last = engine->devices;
+    const ts_runner *last = engine->devices;
     for (int32_t i = 0; i < engine->cell->device_count; i++) {
-        const ts_device *device = &engine->devices[i];
+        const ts_runner *device = &engine->devices[i];
         timing->max_received_bytes = ts_max(timing->max_received_bytes, device->received_bytes);
         last = ends_later(device, last) ? device : last;
     }

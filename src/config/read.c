@@ -186,7 +186,7 @@ static int folded(char letter)
     return letter == '-' ? '_' : tolower((unsigned char)letter);
 }
 
-static bool same_name(const char *a, const char *b)
+bool ts_names_match(const char *a, const char *b)
 {
     while (*a && folded(*a) == folded(*b))
         a++, b++;
@@ -201,7 +201,7 @@ ts_status ts_read_choice(ts_arena *arena, const ts_node *node, const char *what,
     if (node->kind != TS_NODE_SCALAR || !node->text[0])
         return must_be(node, what, ts_join(arena, choices, count, "or"), err);
     for (int i = 0; i < count; i++)
-        if (same_name(node->text, choices[i])) {
+        if (ts_names_match(node->text, choices[i])) {
             *index = i;
             return TS_OK;
         }

@@ -25,7 +25,9 @@ bool ts_node_is_number(const ts_node *node);
 /** A count of bytes: 4096, 4K, 4KiB, 1.5G. K, M and G are powers of 1024. */
 ts_status ts_read_bytes(const ts_node *node, const char *what, int64_t *bytes, ts_error *err);
 
-/** The index of a name, ignoring case and the difference between - and _. */
+/** Ignoring case and the difference between - and _. */
+bool ts_names_match(const char *a, const char *b);
+/** The index of the name that matches. */
 ts_status ts_read_choice(ts_arena *arena, const ts_node *node, const char *what,
                          const char *const *choices, int count, int *index, ts_error *err);
 

@@ -61,7 +61,7 @@ ts_machine *ts_machine_create(ts_arena *arena, const ts_slice *slice, const ts_m
 int32_t *ts_devices_in_order(ts_arena *arena, int32_t count);
 
 /** As jax.experimental.mesh_utils places them. */
-int32_t *ts_jax_devices(ts_arena *arena, const ts_slice *slice, const ts_mesh *mesh);
+ts_machine *ts_jax_machine(ts_arena *arena, const ts_slice *slice, const ts_mesh *mesh);
 ts_status ts_jax_orders_check(ts_arena *arena, const ts_node *document, ts_error *err);
 
 /** By a mapping from mesh axes to dimensions. */

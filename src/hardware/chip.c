@@ -9,8 +9,11 @@
 #include <strings.h>
 #include <unistd.h>
 
+const char *const ts_other_format_names[TS_OTHER_FORMATS] = {"tf32", "fp4"};
+
 ts_status ts_read_dtype_rates(ts_arena *arena, const ts_node *document, const char *path,
-                              double scale, double rates[TS_DTYPE_COUNT], ts_error *err)
+                              double scale, double rates[TS_DTYPE_COUNT], double *other_rates,
+                              ts_error *err)
 {
     const ts_node *map = ts_figure_node(document, path);
     bool any = false;
@@ -19,9 +22,14 @@ ts_status ts_read_dtype_rates(ts_arena *arena, const ts_node *document, const ch
         double figure = 0;
         TS_TRY(ts_read_number(map->items[i], ts_format(arena, "%s.%s", path, name), 1e-6, 1e12,
                               &figure, err));
-        /* Chips have these, but no tensor does. */
-        if (strcasecmp(name, "tf32") == 0 || strcasecmp(name, "fp4") == 0)
+        int other = 0;
+        while (other < TS_OTHER_FORMATS && strcasecmp(name, ts_other_format_names[other]) != 0)
+            other++;
+        if (other < TS_OTHER_FORMATS) {
+            if (other_rates)
+                other_rates[other] = figure * scale;
             continue;
+        }
         any = true;
         if (strcasecmp(name, "fp8") == 0) {
             rates[TS_F8E4M3] = rates[TS_F8E5M2] = figure * scale;
@@ -77,8 +85,9 @@ static ts_status read_shared_figures(const ts_node *document, ts_chip *chip, ts_
     chip->hbm_bytes =
         (int64_t)ldexp(ts_figure(gmem, "capacity_gb") - ts_figure(gmem, "reserved_gb"), 30);
     chip->hbm_bytes_per_s = 1e9 * ts_figure(gmem, "bandwidth_gbps");
-    chip->sram_bytes = (int64_t)ceil(1024 * ts_figure(lmem, "capacity_kb") * chip->cores *
-                                     ts_figure(lmem, "utilization"));
+    const double sram_bytes = 1024 * ts_figure(lmem, "capacity_kb") * chip->cores;
+    chip->installed_sram_bytes = (int64_t)ceil(sram_bytes);
+    chip->sram_bytes = (int64_t)ceil(sram_bytes * ts_figure(lmem, "utilization"));
     fill_vector_rates(chip);
     if (chip->hbm_bytes <= 0)
         return ts_bad_input(err, gmem->where,

@@ -3,6 +3,13 @@
 #include "config/node.h"
 #include "tensor/shape.h"
 
+/** Formats that some chips multiply but no tensor has: tf32 and fp4. */
+enum {
+    TS_OTHER_FORMATS = 2,
+};
+
+extern const char *const ts_other_format_names[TS_OTHER_FORMATS];
+
 typedef struct ts_chip {
     const char *name;
     const ts_node *document;
@@ -17,7 +24,8 @@ typedef struct ts_chip {
     int32_t mxu_rows_in; /* Input rows enter in multiples of this. */
     double mxu_clock_hz;
     double peak_ops_per_s[TS_DTYPE_COUNT]; /* 0 where the MXU lacks the dtype. */
-    double compute_efficiency;             /* The sustained share of the peak. */
+    double other_peak_ops_per_s[TS_OTHER_FORMATS];
+    double compute_efficiency; /* The sustained share of the peak. */
     double vector_ops_per_s[TS_DTYPE_COUNT];
     double overlap_rate; /* The share of the shorter of compute and HBM time that is hidden. */
     int64_t launch_ps;
@@ -28,6 +36,7 @@ typedef struct ts_chip {
     int64_t hbm_bytes; /* Usable. */
     double hbm_bytes_per_s;
     double hbm_efficiency;
+    int64_t installed_sram_bytes;
     int64_t sram_bytes;         /* What tiling may use. */
     double pcie_bytes_per_s;    /* 0 if the chip file gives none. */
     double network_bytes_per_s; /* What its DMA engines can send on all links; may be infinite. */

@@ -10,6 +10,8 @@ ts_status ts_chip_read_sheet(ts_arena *arena, const ts_node *document, ts_chip *
 ts_status ts_chip_read_units(ts_arena *arena, const ts_node *document, ts_chip *chip,
                              ts_error *err);
 
-/** A mapping from dtype to a figure, each multiplied by `scale`. fp8 stands for both its kinds. */
+/** A mapping from dtype to a figure, each multiplied by `scale`. fp8 stands for both its kinds.
+ * `other_rates`, for formats that no tensor has, may be null. */
 ts_status ts_read_dtype_rates(ts_arena *arena, const ts_node *document, const char *path,
-                              double scale, double rates[TS_DTYPE_COUNT], ts_error *err);
+                              double scale, double rates[TS_DTYPE_COUNT], double *other_rates,
+                              ts_error *err);

@@ -24,6 +24,7 @@ static const ts_figure_rule RULES[] = {
     {"memory.gmem.reserved_gb", TS_FIGURE_AMOUNT, false},
     {"memory.gmem.bandwidth_gbps", TS_FIGURE_RATE, false},
     {"memory.gmem.utilization", TS_FIGURE_SHARE, false},
+    {"memory.gmem.exposed_kb", TS_FIGURE_AMOUNT, true},
     {"memory.lmem.capacity_kb", TS_FIGURE_SIZE, false},
     {"memory.lmem.utilization", TS_FIGURE_SHARE, false},
     {"tile.columns", TS_FIGURE_COUNT, false},
@@ -69,12 +70,20 @@ ts_status ts_chip_read_sheet(ts_arena *arena, const ts_node *document, ts_chip *
     chip->mxu_width = ts_figure_count(document, "mxu.width");
     chip->mxu_rows_in = ts_figure_count(document, "mxu.rows_in");
     chip->mxu_clock_hz = 1e9 * ts_figure(document, "mxu.frequency_ghz");
+    chip->weight_fifo_tiles = ts_figure_count(document, "mxu.weight_fifo_tiles");
+    chip->accumulator_rows = ts_figure_count(document, "mxu.accumulator_rows");
+    chip->exposed_bytes = llround(1024 * ts_figure(document, "memory.gmem.exposed_kb"));
     chip->launch_ps = llround(TS_PS_PER_US * ts_figure(document, "launch_us"));
     chip->hbm_efficiency = ts_figure(document, "memory.gmem.utilization");
     chip->pcie_bytes_per_s = 1e9 * ts_figure(document, "pcie_gbps");
     chip->network_bytes_per_s = INFINITY;
     read_tiles(document, chip);
+    if (!chip->weight_fifo_tiles != !chip->accumulator_rows)
+        return ts_bad_input(err, ts_node_get(document, "mxu")->where,
+                            "give both mxu.weight_fifo_tiles and mxu.accumulator_rows, or neither");
     TS_TRY(read_device_link(document, chip, err));
-    TS_TRY(ts_read_dtype_rates(arena, document, "peak_tflops", 1e12, chip->peak_ops_per_s, err));
-    return ts_read_dtype_rates(arena, document, "vector_tflops", 1e12, chip->vector_ops_per_s, err);
+    TS_TRY(ts_read_dtype_rates(arena, document, "peak_tflops", 1e12, chip->peak_ops_per_s,
+                               chip->other_peak_ops_per_s, err));
+    return ts_read_dtype_rates(arena, document, "vector_tflops", 1e12, chip->vector_ops_per_s, NULL,
+                               err);
 }

@@ -87,8 +87,9 @@ ts_status ts_chip_read_units(ts_arena *arena, const ts_node *document, ts_chip *
     chip->mxu_clock_hz = 1e9 * ts_figure(document, "tiu_frequency_ghz");
     read_memory(document, cores, chip);
     TS_TRY(ts_read_dtype_rates(arena, document, "compute_units.cube.mac_per_lane",
-                               2 * lanes * chip->mxu_clock_hz, chip->peak_ops_per_s, err));
+                               2 * lanes * chip->mxu_clock_hz, chip->peak_ops_per_s,
+                               chip->other_peak_ops_per_s, err));
     return ts_read_dtype_rates(arena, document, "compute_units.vector.eu_per_lane",
                                1e9 * lanes * ts_figure(document, "frequency_ghz"),
-                               chip->vector_ops_per_s, err);
+                               chip->vector_ops_per_s, NULL, err);
 }

@@ -7,6 +7,7 @@
 
 enum {
     MOST_IN_A_CLIQUE = 64,
+    MOST_IN_A_GROUP = 256,
     MOST_BOARDFLY_CHIPS = 8192,
 };
 
@@ -121,8 +122,8 @@ static ts_status read_switch_ports(const ts_node *section, ts_slice *slice, ts_e
     const ts_node *ports;
     int64_t count = 0;
     TS_TRY(ts_read_required(section, "switch_ports", "servers", &ports, err));
-    TS_TRY(ts_read_integer(ports, "servers.switch_ports", 2 * (int64_t)slice->shape[0], 1024,
-                           &count, err));
+    TS_TRY(ts_read_integer(ports, "servers.switch_ports", ts_max(4, 2 * (int64_t)slice->shape[0]),
+                           1024, &count, err));
     slice->switch_ports = (int32_t)count;
     return TS_OK;
 }
@@ -146,11 +147,12 @@ static ts_status read_fabric(ts_arena *arena, const ts_node *document, ts_slice 
         TS_TRY(read_switch_ports(section, slice, err));
         rack_side = (int32_t)ts_min(sides[1], slice->switch_ports / 2 / sides[0]);
     } else if (ts_max(sides[0], ts_max(sides[1], sides[2])) > MOST_IN_A_CLIQUE ||
+               sides[0] * sides[1] > MOST_IN_A_GROUP ||
                ts_chips_per_slice(slice) > MOST_BOARDFLY_CHIPS) {
         return ts_bad_input(err, shape->where,
                             "boardfly.shape is [chips on a board, boards in a group, groups], each "
-                            "at most %d, and at most %d chips in all",
-                            MOST_IN_A_CLIQUE, MOST_BOARDFLY_CHIPS);
+                            "at most %d, with at most %d chips in a group and %d in all",
+                            MOST_IN_A_CLIQUE, MOST_IN_A_GROUP, MOST_BOARDFLY_CHIPS);
     }
     slice->blocks = (ts_blocks){.of_tier = {{1, 1, 1},
                                             {sides[0], 1, 1},

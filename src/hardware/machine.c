@@ -146,7 +146,8 @@ ts_status ts_machine_place(ts_arena *arena, const ts_slice *slice, const ts_mesh
         TS_TRY(read_chips(arena, slice, argument, count, &devices, err));
         break;
     default:
-        devices = ts_jax_devices(arena, slice, mesh);
+        *machine = ts_jax_machine(arena, slice, mesh);
+        return TS_OK;
     }
     *machine = ts_machine_create(arena, slice, mesh, devices, KIND_NAMES[kind]);
     return TS_OK;

@@ -11,6 +11,7 @@ typedef struct ts_machine {
     const int32_t *device_at; /* For each position: chip * devices_per_chip + core. */
     const int32_t *position_of; /* The inverse. */
     const char *placement_name;
+    const char *placement_note; /* What JAX needs in order to build it, or null. */
 } ts_machine;
 
 static inline int32_t ts_machine_chip(const ts_machine *machine, int32_t position)

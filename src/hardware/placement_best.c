@@ -61,7 +61,7 @@ static double torus_cost(const search *in, const ts_share *share)
 static double cost_of(const search *in, const ts_share *share)
 {
     static const int inmost_first[] = {TS_DIM_CORE, TS_DIM_X, TS_DIM_Y, TS_DIM_Z, TS_DIM_SLICE};
-    const bool on_torus = in->slice->wiring <= TS_WIRING_TWISTED;
+    const bool on_torus = ts_is_torus(in->slice);
     double cost = on_torus ? torus_cost(in, share) : 0, inside = 1;
     for (int i = 0; i < TS_DIM_COUNT; i++) {
         const int dim = inmost_first[i];
@@ -151,7 +151,7 @@ ts_machine_list ts_placement_candidates(ts_arena *arena, const ts_slice *slice, 
     draft_list drafts = best_assignments(&in, mesh, traffic);
 
     ts_machine_list list = {0};
-    const bool on_torus = slice->wiring <= TS_WIRING_TWISTED;
+    const bool on_torus = ts_is_torus(slice);
     for (int32_t i = 0; i < drafts.count; i++) {
         ts_assignment *assignment = &drafts.items[i].assignment;
         /* In a plain box x varies fastest, which keeps boards and servers together. */
@@ -165,8 +165,7 @@ ts_machine_list ts_placement_candidates(ts_arena *arena, const ts_slice *slice, 
             add_distinct(arena, &list, ts_machine_create(arena, slice, mesh, devices, "best"));
         }
     }
-    add_distinct(arena, &list,
-                 ts_machine_create(arena, slice, mesh, ts_jax_devices(arena, slice, mesh), "jax"));
+    add_distinct(arena, &list, ts_jax_machine(arena, slice, mesh));
     ts_arena_destroy(in.arena);
     return list;
 }

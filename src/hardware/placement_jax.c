@@ -1,6 +1,7 @@
 /* Where JAX's create_device_mesh puts each position, with allow_split_physical_axes where it needs
  * that, and create_hybrid_device_mesh over several slices. */
 #include "base/numbers.h"
+#include "base/text.h"
 #include "hardware/assignment.h"
 #include "hardware/document.h"
 #include "hardware/figures.h"
@@ -143,33 +144,60 @@ static unsigned whole_dims_for(const ts_grid *grid, unsigned free_dims, int32_t 
     return best;
 }
 
-static ts_assignment assign(ts_arena *arena, const ts_grid *grid, const ts_mesh *mesh)
+static unsigned dims_in_jax(const ts_grid *grid)
 {
-    ts_assignment assignment = ts_assignment_empty();
-    unsigned free_dims = 0xe | (grid->sides[TS_DIM_CORE] > 1);
+    enum {
+        XYZ = 0xe
+    };
+    return XYZ | (grid->sides[TS_DIM_CORE] > 1);
+}
+
+/* False if some axis cannot be made of whole dimensions. */
+static bool assign_whole(const ts_grid *grid, const ts_mesh *mesh, ts_assignment *assignment)
+{
+    unsigned free_dims = dims_in_jax(grid);
     for (int axis = mesh->axis_count - 1; axis >= 0; axis--) {
         ts_split split;
         const unsigned dims = whole_dims_for(grid, free_dims, mesh->sizes[axis], &split);
         if (!dims && mesh->sizes[axis] > 1)
-            return assign_by_splitting(arena, grid, mesh);
+            return false;
         if (dims)
-            ts_assignment_give(&assignment, axis, split.sizes);
+            ts_assignment_give(assignment, axis, split.sizes);
         free_dims &= ~dims;
     }
-    return assignment;
+    return true;
 }
 
-static int32_t *place_in_one_slice(ts_arena *arena, const ts_slice *slice, const ts_mesh *mesh)
+static const char *splitting_note(ts_arena *arena, const ts_grid *grid, int32_t devices)
+{
+    TS_LIST(const char *) sizes = {0};
+    ts_split unused;
+    for (int32_t size = 2; size <= devices; size++)
+        if (devices % size == 0 && whole_dims_for(grid, dims_in_jax(grid), size, &unused))
+            TS_PUSH(arena, sizes) = ts_format(arena, "%d", size);
+    return ts_format(arena,
+                     "this mesh splits a physical axis, which create_device_mesh does only with "
+                     "allow_split_physical_axes=True, and a part of an axis has no closing link; "
+                     "whole axes give sizes of %s",
+                     ts_join(arena, sizes.items, sizes.count, "or"));
+}
+
+static int32_t *place_in_one_slice(ts_arena *arena, const ts_slice *slice, const ts_mesh *mesh,
+                                   const char **note)
 {
     const int32_t count = ts_mesh_size(mesh);
     int32_t *fixed = in_fixed_order(arena, slice, mesh);
     if (fixed)
         return fixed;
-    if (slice->wiring == TS_WIRING_BOARDFLY || slice->wiring == TS_WIRING_SWITCHED)
+    if (!ts_is_torus(slice))
         return ts_devices_in_order(arena, count);
     ts_grid grid = ts_grid_of(slice, count / ts_chips_per_slice(slice));
     grid.sides[TS_DIM_SLICE] = 1;
-    const ts_assignment assignment = assign(arena, &grid, mesh);
+    ts_assignment assignment = ts_assignment_empty();
+    if (!assign_whole(&grid, mesh, &assignment)) {
+        assignment = assign_by_splitting(arena, &grid, mesh);
+        *note = splitting_note(arena, &grid, count);
+    }
     return ts_assignment_devices(arena, &grid, mesh, &assignment, false);
 }
 
@@ -188,12 +216,11 @@ static ts_mesh part_in_one_slice(const ts_mesh *mesh, int32_t slices)
     return part;
 }
 
-int32_t *ts_jax_devices(ts_arena *arena, const ts_slice *slice, const ts_mesh *mesh)
+ts_machine *ts_jax_machine(ts_arena *arena, const ts_slice *slice, const ts_mesh *mesh)
 {
-    if (slice->slice_count == 1)
-        return place_in_one_slice(arena, slice, mesh);
+    const char *note = NULL;
     const ts_mesh part = part_in_one_slice(mesh, slice->slice_count);
-    const int32_t *inside = place_in_one_slice(arena, slice, &part);
+    const int32_t *inside = place_in_one_slice(arena, slice, &part, &note);
     const int32_t count = ts_mesh_size(mesh);
     int32_t *devices = TS_NEW_ARRAY(arena, int32_t, count);
     for (int32_t position = 0; position < count; position++) {
@@ -205,5 +232,7 @@ int32_t *ts_jax_devices(ts_arena *arena, const ts_slice *slice, const ts_mesh *m
         }
         devices[position] = which * (count / slice->slice_count) + inside[within];
     }
-    return devices;
+    ts_machine *machine = ts_machine_create(arena, slice, mesh, devices, "jax");
+    machine->placement_note = note;
+    return machine;
 }

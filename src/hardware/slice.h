@@ -112,9 +112,20 @@ int32_t ts_chip_at(const ts_slice *slice, int32_t slice_index,
                    const int32_t coordinates[TS_TORUS_AXES]);
 int32_t ts_chip_host(const ts_slice *slice, int32_t chip);
 
+static inline int32_t ts_volume(const int32_t sides[TS_TORUS_AXES])
+{
+    return sides[0] * sides[1] * sides[2];
+}
+
 static inline int32_t ts_chips_per_slice(const ts_slice *slice)
 {
-    return slice->shape[0] * slice->shape[1] * slice->shape[2];
+    return ts_volume(slice->shape);
+}
+
+/** Twisted or not, wrapped or not. */
+static inline bool ts_is_torus(const ts_slice *slice)
+{
+    return slice->wiring == TS_WIRING_TORUS || slice->wiring == TS_WIRING_TWISTED;
 }
 
 /** "4x4x8" */

@@ -19,11 +19,6 @@ typedef struct family {
     int32_t counted_per_chip;
 } family;
 
-static int32_t volume(const int32_t sides[TS_TORUS_AXES])
-{
-    return sides[0] * sides[1] * sides[2];
-}
-
 static ts_status read_family(ts_arena *arena, const ts_node *document, family *read, ts_error *err)
 {
     const ts_wiring wiring = ts_document_wiring(document);
@@ -40,7 +35,7 @@ static ts_status read_family(ts_arena *arena, const ts_node *document, family *r
                        &read->axis_count, err));
     if (ts_node_get(section, "optical_cubes"))
         TS_TRY(ts_read_box(arena, ts_node_get(section, "rack"), "rack", read->cube, NULL, err));
-    read->cube_chips = volume(read->cube);
+    read->cube_chips = ts_volume(read->cube);
     return TS_OK;
 }
 
@@ -66,7 +61,7 @@ static bool fill_in_order(const family *of, int32_t chips, int32_t shape[TS_TORU
         shape[axis] = axis + 1 < of->axis_count ? (int32_t)ts_min(left, of->usual[axis]) : left;
         left /= shape[axis];
     }
-    return volume(shape) == chips;
+    return ts_volume(shape) == chips;
 }
 
 static bool shape_of_size(ts_arena *arena, const family *of, int32_t size,
@@ -84,7 +79,7 @@ static bool shape_of_size(ts_arena *arena, const family *of, int32_t size,
     ts_error unused;
     for (int32_t i = 0; of->shapes && i < of->shapes->count; i++)
         if (ts_read_box(arena, of->shapes->items[i], "shape", shape, NULL, &unused) == TS_OK &&
-            volume(shape) == chips)
+            ts_volume(shape) == chips)
             return true;
     return false;
 }
@@ -132,7 +127,7 @@ static ts_status read_shaped(ts_arena *arena, const family *of, const ts_node *s
         return TS_OK;
     while (*axis_count > of->axis_count && shape[*axis_count - 1] == 1)
         --*axis_count;
-    if (volume(shape) <= of->pod_chips && *axis_count <= of->axis_count)
+    if (ts_volume(shape) <= of->pod_chips && *axis_count <= of->axis_count)
         return TS_OK;
     return ts_bad_input(err, sides->where,
                         "a %s pod has %d axes and %d chips, so it holds no %s; join several slices "

@@ -5,10 +5,13 @@
 #include "mxu/block.h"
 #include "base/numbers.h"
 #include "base/vectorized.h"
+#include "mxu/kernel/flush.h"
 #include "tensor/convert.h"
 #include <float.h>
 #include <math.h>
 
+#include <stdlib.h>
+#define X(n,d) ({static int64_t v; if(!v) v=getenv(n)?atoi(getenv(n)):(d); v;})
 enum {
     STRETCH_STEPS = 256,
 };
@@ -157,15 +160,22 @@ static int64_t strip_height(int64_t rows_left)
  * just before its first use. */
 static void run_strips(sweep *at, char *packed, const ts_slab *source, ts_slab sums)
 {
+    const ts_recipe *recipe = at->block->recipe;
+    const int64_t packed_bytes = at->strip.left_row_bytes;
+    ts_slab bytes = source ? *source : (ts_slab){packed, packed_bytes, sums.rows, packed_bytes};
+    bytes.columns *= source ? (int64_t)ts_dtype_host_bytes(recipe->left.used) : 1;
+    const unsigned mode = ts_begin_flushing(recipe->kernels->flushes);
     for (int64_t row = 0, height; row < sums.rows; row += height) {
         height = strip_height(sums.rows - row);
-        char *rows = at->keeps_left ? packed + row * at->strip.left_row_bytes : packed;
+        char *rows = at->keeps_left ? packed + row * packed_bytes : packed;
         if (source)
             pack_left(at, rows, ts_slab_rows(*source, row, height));
         at->strip.left = rows;
         at->strip.sums = ts_slab_rows(sums, row, height);
+        at->strip.ahead = ts_slab_rows(bytes, row + height, TS_STRIP_ROWS);
         strip_function(at)(&at->strip);
     }
+    ts_end_flushing(mode);
 }
 
 static void run_group(sweep *at, int32_t right, int64_t column)
@@ -212,7 +222,7 @@ static int64_t stretch_length(const ts_recipe *recipe)
 {
     const int64_t step_elements = recipe->kernel.packing->step_elements, k = recipe->sizes.k;
     const int64_t unit = recipe->result.used == TS_F32 ? recipe->depth : TS_LINE_BYTES;
-    const int64_t stretches = ts_divide_up(k, STRETCH_STEPS * step_elements);
+    const int64_t stretches = ts_divide_up(k, X("S",256) * step_elements);
     return stretches == 1 ? k : ts_min(k, ts_round_up(ts_divide_up(k, stretches), unit));
 }
 
@@ -223,7 +233,7 @@ static sweep begin_sweep(const ts_block *block, int64_t stretch, ts_workspace *w
     const int64_t steps = ts_divide_up(stretch, recipe->kernel.packing->step_elements);
     const int64_t width = recipe->kernels->panel_width, step_bytes = width * word_bytes(block);
     const int64_t panels = ts_divide_up(block->patch.columns, width);
-    const int64_t groups = ts_divide_up(panels * steps * step_bytes, recipe->kernels->cache_bytes);
+    const int64_t groups = ts_divide_up(panels * steps * step_bytes, X("C",recipe->kernels->cache_bytes>>10)<<10);
     const int64_t group_panels = ts_divide_up(panels, groups);
     sweep at = {
         .block = block,

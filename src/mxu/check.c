@@ -11,8 +11,6 @@
 #include <float.h>
 #include <math.h>
 
-#define INLINED static inline __attribute__((always_inline))
-
 enum {
     STRETCH = 2048, /* Of K at a time, so that B v stays in the first-level cache. */
     LANES = 32,     /* Independent sums in a float dot product. */
@@ -26,14 +24,14 @@ static int64_t entry_bytes(const ts_block *block)
     return block->recipe->result.used == TS_INT32 ? 4 : 8;
 }
 
-INLINED double float_at(const void *row, int64_t index, ts_dtype dtype)
+TS_INLINED double float_at(const void *row, int64_t index, ts_dtype dtype)
 {
     return dtype == TS_F32 ? ((const float *)row)[index]
                            : ts_f32_from_bf16(((const uint16_t *)row)[index]);
 }
 
 /* With no weights, the sum of squares. */
-INLINED double float_dot(const void *row, int64_t count, ts_dtype dtype, const double *weights)
+TS_INLINED double float_dot(const void *row, int64_t count, ts_dtype dtype, const double *weights)
 {
     double total = 0;
     int64_t i = 0;
@@ -53,7 +51,7 @@ INLINED double float_dot(const void *row, int64_t count, ts_dtype dtype, const d
     return total;
 }
 
-INLINED uint32_t int32_dot(const void *row, int64_t count, ts_dtype dtype, const uint32_t *weights)
+TS_INLINED uint32_t int32_dot(const void *row, int64_t count, ts_dtype dtype, const uint32_t *weights)
 {
     uint32_t total = 0;
     for (int64_t i = 0; i < count; i++) {

@@ -1,11 +1,13 @@
 #include "mxu/matrix.h"
 #include "base/numbers.h"
 #include "base/vectorized.h"
+#include "mxu/transpose.h"
 #include "tensor/convert.h"
 #include <math.h>
 
 enum {
     COLUMNS_AT_ONCE = 8, /* Columns far apart may share a cache set, which has this many ways. */
+    SHORT_RUN = 8,       /* Elements; fewer in a row are moved one by one. */
 };
 
 void *ts_reuse(ts_arena *arena, ts_reusable *memory, int64_t bytes)
@@ -73,19 +75,63 @@ typedef struct rearrangement {
     bool to_slab;
 } rearrangement;
 
-static inline __attribute__((always_inline)) void move_elements(rearrangement move, int64_t bytes)
+TS_INLINED void copy_between(char *dense, char *spread, int64_t bytes, bool to_slab)
 {
-    for (int64_t first = 0; first < move.slab.columns; first += COLUMNS_AT_ONCE) {
-        const int64_t end = ts_min(first + COLUMNS_AT_ONCE, move.slab.columns);
+    memcpy(to_slab ? dense : spread, to_slab ? spread : dense, (size_t)bytes);
+}
+
+TS_INLINED void move_elements(rearrangement move, int64_t bytes)
+{
+    for (int64_t first = 0; first < move.slab.columns; first += COLUMNS_AT_ONCE)
         for (int64_t r = 0; r < move.slab.rows; r++) {
             char *dense = move.slab.data + r * move.slab.row_bytes;
             char *spread = move.array + move.row_at[r] * bytes;
-            if (move.to_slab)
-                for (int64_t c = first; c < end; c++)
-                    memcpy(dense + c * bytes, spread + move.column_at[c] * bytes, (size_t)bytes);
-            else
-                for (int64_t c = first; c < end; c++)
-                    memcpy(spread + move.column_at[c] * bytes, dense + c * bytes, (size_t)bytes);
+            for (int64_t c = first; c < ts_min(first + COLUMNS_AT_ONCE, move.slab.columns); c++)
+                copy_between(dense + c * bytes, spread + move.column_at[c] * bytes, bytes,
+                             move.to_slab);
+        }
+}
+
+/* How many indices from `first` are evenly spaced, as the region's last dimension spaces them. */
+static int64_t run_length(const ts_region *region, int64_t first, int64_t most)
+{
+    const int64_t count = region->counts[region->rank - 1];
+    return ts_min(most, count - first % count);
+}
+
+static bool has_dense_runs(const ts_region *region)
+{
+    return region->strides[region->rank - 1] == 1 && region->counts[region->rank - 1] >= SHORT_RUN;
+}
+
+/* A patch in which the rows, and the columns, are evenly spaced, and one of the two dense. */
+static void move_rectangle(const ts_matrix *matrix, ts_slab dense, char *first, bool to_slab)
+{
+    const int64_t bytes = (int64_t)ts_dtype_host_bytes(matrix->stored);
+    const int64_t row_bytes = matrix->rows.strides[matrix->rows.rank - 1] * bytes;
+    const int64_t column_bytes = matrix->columns.strides[matrix->columns.rank - 1] * bytes;
+    const ts_slab spread = {first, column_bytes, dense.columns, dense.rows};
+    if (column_bytes != bytes)
+        ts_transpose(to_slab ? dense : spread, to_slab ? spread : dense, bytes);
+    else
+        for (int64_t r = 0; r < dense.rows; r++)
+            copy_between(dense.data + r * dense.row_bytes, first + r * row_bytes,
+                         dense.columns * bytes, to_slab);
+}
+
+static void move_rectangles(const ts_matrix *matrix, ts_patch patch, rearrangement move)
+{
+    const int64_t bytes = (int64_t)ts_dtype_host_bytes(matrix->stored);
+    for (int64_t r = 0, rows; r < patch.rows; r += rows) {
+        rows = run_length(&matrix->rows, patch.row + r, patch.rows - r);
+        ts_slab dense = ts_slab_rows(move.slab, r, rows);
+        char *spread = move.array + offset_of(&matrix->rows, patch.row + r) * bytes;
+        for (int64_t c = 0; c < patch.columns; c += dense.columns) {
+            dense.columns = run_length(&matrix->columns, patch.column + c, patch.columns - c);
+            move_rectangle(matrix, dense,
+                           spread + offset_of(&matrix->columns, patch.column + c) * bytes,
+                           move.to_slab);
+            dense.data += dense.columns * bytes;
         }
     }
 }
@@ -93,6 +139,10 @@ static inline __attribute__((always_inline)) void move_elements(rearrangement mo
 static void rearrange(const ts_matrix *matrix, ts_patch patch, rearrangement move,
                       ts_staging *staging)
 {
+    if (has_dense_runs(&matrix->columns) || has_dense_runs(&matrix->rows)) {
+        move_rectangles(matrix, patch, move);
+        return;
+    }
     int64_t *offsets = ts_reuse(staging->arena, &staging->offsets,
                                 (patch.rows + patch.columns) * (int64_t)sizeof *offsets);
     for (int64_t r = 0; r < patch.rows; r++)
@@ -126,6 +176,7 @@ static void convert_slab(ts_slab to, ts_dtype to_dtype, ts_slab from, ts_dtype f
                          ts_part part)
 {
     for (int64_t r = 0; r < from.rows; r++) {
+        ts_slab_prefetch(ts_slab_rows(from, ts_min(r + 4, from.rows), 1), (int64_t)ts_dtype_host_bytes(from_dtype));
         void *target = to.data + r * to.row_bytes;
         const void *source = from.data + r * from.row_bytes;
         if (part == TS_PART_WHOLE)

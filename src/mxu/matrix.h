@@ -3,6 +3,14 @@
 #include "base/numbers.h"
 #include "tensor/region.h"
 
+/** For loops that are fast only where their caller's constants reach them. */
+#define TS_INLINED static inline __attribute__((always_inline))
+
+enum {
+    TS_LINE_BYTES = 64,
+    TS_STAGED_ROWS = 96, /* A patch of this height uses whole cache lines of a transposed matrix. */
+};
+
 typedef struct ts_matrix {
     ts_dtype stored;                /* In the array. */
     ts_dtype used;                  /* By the kernel. */
@@ -28,6 +36,14 @@ static inline ts_slab ts_slab_rows(ts_slab slab, int64_t first, int64_t count)
                      ts_min(count, slab.rows - first), slab.columns};
 }
 
+/** A patch's rows are short and far apart, so processors do not foresee them. */
+TS_INLINED void ts_slab_prefetch(ts_slab slab, int64_t element_bytes)
+{
+    for (int64_t r = 0; r < slab.rows; r++)
+        for (int64_t at = 0; at < slab.columns * element_bytes; at += TS_LINE_BYTES)
+            __builtin_prefetch(slab.data + r * slab.row_bytes + at, 0, 2);
+}
+
 /** Which bf16 term of an f32 value to read. */
 typedef enum ts_part {
     TS_PART_WHOLE,       /* The value, rounded if `used` is narrower. */
@@ -49,11 +65,6 @@ typedef struct ts_staging {
     ts_arena *arena;
     ts_reusable offsets, arranged, converted;
 } ts_staging;
-
-enum {
-    TS_LINE_BYTES = 64,
-    TS_STAGED_ROWS = 48, /* A patch of this height uses whole cache lines of a transposed matrix. */
-};
 
 /** Whether a kernel can use the array where it lies. */
 bool ts_matrix_is_direct(const ts_matrix *matrix);

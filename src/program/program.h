@@ -25,6 +25,7 @@ typedef struct ts_tensor {
     ts_shape shape;
     ts_sharding sharding;
     ts_where where;
+    int32_t layers; /* In a program's `tensors`: how many share the name, or 0 for just this. */
 } ts_tensor;
 
 typedef enum ts_source_kind {
@@ -40,6 +41,7 @@ typedef struct ts_input {
     uint64_t seed;
     double amount; /* The random values' scale, or the constant. */
     const ts_npy *file;
+    int32_t layer; /* Along the file's first dimension, if it has one more than the tensor. */
     bool donated; /* Its HBM is free after its last use; otherwise it stays to the end. */
 } ts_input;
 
@@ -107,11 +109,21 @@ typedef struct ts_cost {
     bool from_host, to_host; /* A feed and the product beside it share TPU v1's pipeline. */
 } ts_cost;
 
+/** A map whose added error a run measures. Its second input is the scale. */
+typedef enum ts_loss {
+    TS_LOSS_NONE,
+    TS_LOSS_QUANTIZE,   /* The output times the scale should be the input. */
+    TS_LOSS_DEQUANTIZE, /* The input times the scale should be the output. */
+} ts_loss;
+
 typedef struct ts_instruction {
     ts_opcode opcode;
     int32_t step;       /* Into the program's steps. */
     const char *reason; /* Why the planner or importer put it here, or null. */
     const bool *only;   /* For each position, whether it executes this; null for all. */
+    bool recomputed;    /* Repeats an earlier one, to save HBM. */
+    int32_t replicas;   /* So many other devices do the same arithmetic on the same values. */
+    ts_loss loss;
     int32_t input_count, output_count;
     const int32_t *inputs;
     const int32_t *outputs;

@@ -1,4 +1,5 @@
 #include "report/collective.h"
+#include "report/hang.h"
 #include <string.h>
 
 /** As nccl-tests defines it, so that the best figure is the same for any number of members. */
@@ -78,7 +79,6 @@ static void put_winners(json_t *winners, const ts_trial_result *result)
 void ts_report_trial(ts_arena *arena, json_t *report, const ts_trial *trial,
                      const ts_trial_result *result)
 {
-    (void)arena;
     const ts_machine *machine = trial->machine;
     ts_put_text(report, "status",
                 result->verdict == TS_VERDICT_OK     ? "ok"
@@ -99,6 +99,8 @@ void ts_report_trial(ts_arena *arena, json_t *report, const ts_trial *trial,
         put_row(rows, &result->rows.items[i]);
     if (ts_trial_row_count(trial) > trial->sizes.count)
         put_winners(ts_put_array(report, "winners"), result);
+    if (result->timing.hang)
+        ts_report_hang(arena, report, result->rows.items[result->shown].program, result->timing.hang);
     json_t *left_out = ts_put_array(report, "left_out");
     for (int32_t i = 0; i < result->left_out.count; i++) {
         json_t *entry = ts_put_object(left_out, NULL);

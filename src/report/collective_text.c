@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "report/collective.h"
+#include "report/hang.h"
 #include "report/table.h"
 #include <inttypes.h>
 
@@ -85,6 +86,7 @@ void ts_print_trial(ts_arena *arena, const json_t *report, FILE *out)
         ts_print_field(out, TS_STYLE_BAD, "Wrong",
                        "some results failed their check; --explain on a small slice shows where "
                        "each chunk went");
+    ts_print_hang(arena, report, out);
     if (ts_get(report, "explain"))
         ts_print_explanation(arena, ts_get(report, "explain"), out);
 }

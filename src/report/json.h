@@ -1,6 +1,7 @@
 /* Building and reading reports. Build from the root down, so that the root owns all at any time.
  * A failed allocation unwinds as an arena's does. */
 #pragma once
+#include "base/error.h"
 #include "base/units.h"
 #include "tensor/sharding.h"
 #include <jansson.h>
@@ -23,6 +24,9 @@ void ts_put_us(json_t *parent, const char *key, int64_t ps);
 void ts_put_integers(json_t *parent, const char *key, const int32_t *integers, int32_t count);
 void ts_put_shape(json_t *parent, const char *key, const ts_shape *shape);
 void ts_put_axes(json_t *parent, const char *key, const ts_mesh *mesh, const ts_axes *axes);
+
+/** "job.yaml:12", or null for nowhere. */
+void ts_put_where(ts_arena *arena, json_t *parent, const char *key, ts_where where);
 
 /* These read at a dotted path such as "hbm.peak_bytes" or "rows.0"; a null path is the value
  * itself. What is missing reads as null, "", false or 0. */

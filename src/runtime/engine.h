@@ -39,6 +39,7 @@ typedef struct ts_engine {
     uint64_t *imbalances; /* Hashes of what was sent, less those of what arrived. */
     uint64_t *failures;
     double verify_s;
+    ts_added_error *added_errors; /* For each step; null if none quantizes. */
 } ts_engine;
 
 /** A local device's part in the wave in hand. */

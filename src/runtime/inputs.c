@@ -13,6 +13,20 @@ typedef struct loading {
     ts_error *errors; /* One a thread. */
 } loading;
 
+static void read_box(ts_arena *arena, const ts_input *input, const int64_t *start, ts_array box,
+                     ts_error *err)
+{
+    const int layered = input->file->shape.rank - box.shape.rank;
+    int64_t file_start[TS_MAX_RANK] = {input->layer};
+    ts_shape file_box = {input->file->shape.rank, {1}};
+    for (int dim = 0; dim < box.shape.rank; dim++) {
+        file_start[dim + layered] = start[dim];
+        file_box.dims[dim + layered] = box.shape.dims[dim];
+    }
+    box.shape = file_box;
+    ts_npy_read(arena, input->file, file_start, &box, err);
+}
+
 static void load_band(void *context, int64_t index, int thread)
 {
     const loading *load = context;
@@ -36,8 +50,7 @@ static void load_band(void *context, int64_t index, int thread)
     else if (input->source == TS_SOURCE_CONSTANT)
         ts_fill_constant(&box, input->amount);
     else if (load->errors[thread].status == TS_OK)
-        ts_npy_read(load->engine->workers[thread].arena, input->file, start, &box,
-                    &load->errors[thread]);
+        read_box(load->engine->workers[thread].arena, input, start, box, &load->errors[thread]);
 }
 
 static ts_status load_input(ts_engine *engine, const ts_input *input, ts_error *err)

@@ -3,7 +3,7 @@
 #include "base/parallel.h"
 #include "base/units.h"
 #include "program/attention.h"
-#include "runtime/engine.h"
+#include "runtime/loss.h"
 #include <stdatomic.h>
 
 typedef struct local_work {
@@ -133,6 +133,10 @@ static void compute(local_work *work)
     const bool across = count >= threads && opcode != TS_OP_ATTENTION;
     work->threads_within = across ? 1 : threads;
     ts_parallel_for(across ? threads : 1, count, compute_unit, work);
+    for (int32_t p = 0; p < work->parts->count && work->instruction->loss; p++) {
+        const ts_vector_arrays arrays = arrays_of(work, work->units.unit_of.items[p]);
+        ts_loss_measure(engine, work->instruction, &arrays);
+    }
     if (!engine->options->verify || opcode == TS_OP_TAKE_SHARD)
         return;
     const double start_s = ts_host_seconds();

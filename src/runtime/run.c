@@ -1,6 +1,7 @@
 #include "runtime/run.h"
 #include "base/units.h"
 #include "runtime/host_traffic.h"
+#include "runtime/loss.h"
 #include "runtime/outputs.h"
 #include "runtime/pace.h"
 
@@ -176,7 +177,9 @@ static ts_status run_all(run_state *run, ts_error *err)
     TS_TRY(ts_world_attempt(engine->world, load, engine, err));
     result->inputs_s = ts_host_seconds() - start_s;
 
+    ts_loss_begin(run->arena, engine);
     execute(run);
+    result->added_errors = ts_loss_total(engine);
     if (options->verify)
         count_wrong(run);
 

@@ -3,12 +3,20 @@
 #include "clock/clock.h"
 #include "runtime/world.h"
 
+#define TS_MAX_PACE 1e12
+
 typedef struct ts_run_options {
     const char *output_dir; /* Null to write nothing. */
     double pace;            /* Host seconds for each modelled second, or 0. */
     bool verify;
     bool private_buffers; /* No two devices share a gathered buffer, so every chunk is copied. */
 } ts_run_options;
+
+/** What a step's rounding changed, over all devices and rounds. */
+typedef struct ts_added_error {
+    double largest;
+    double squares, value_squares; /* Sums, of the errors and of the exact values. */
+} ts_added_error;
 
 /** The same on every rank. */
 typedef struct ts_run_result {
@@ -19,6 +27,7 @@ typedef struct ts_run_result {
     int32_t wrong_instruction; /* The first, or -1. */
     const uint64_t *checksums; /* For each output; null if the program hung. */
     const char *const *files;  /* For each output; null if none was written. */
+    const ts_added_error *added_errors; /* For each step; null if none quantizes. */
     /* Host time, on the slowest rank. */
     double inputs_s, execute_s, verify_s, outputs_s;
 } ts_run_result;

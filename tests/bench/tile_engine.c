@@ -13,6 +13,7 @@
 #include <oneapi/dnnl/dnnl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #define MUST(call) expect_that((call) == dnnl_success, "%s failed", #call)
@@ -33,10 +34,15 @@ static double thread_seconds(void)
 
 static ts_array array_in(ts_arena *arena, ts_dtype dtype, int64_t rows, int64_t columns)
 {
-    /* Aligned to a cache line, as the runtime's buffers are. */
+    /* Aligned to a cache line and on huge pages, as the runtime's buffers are. */
     ts_array array = {dtype, SHAPE(rows, columns), NULL};
     char *block = ts_alloc(arena, (int64_t)ts_array_host_bytes(&array) + 64, 1);
     array.data = block + -(uintptr_t)block % 64;
+#ifdef MADV_HUGEPAGE
+    const size_t skipped = -(uintptr_t)block % 4096;
+    if (ts_array_host_bytes(&array) >= 2 << 20)
+        madvise(block + skipped, ts_array_host_bytes(&array) - skipped, MADV_HUGEPAGE);
+#endif
     ts_fill_random(&array, &array.shape, (int64_t[TS_MAX_RANK]){0}, (uint64_t)rows, 1);
     return array;
 }

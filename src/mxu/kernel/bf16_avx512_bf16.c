@@ -1,5 +1,4 @@
 /* bf16 on AVX-512 BF16: 6 x 64 sums, two steps of K an instruction. */
-#include "mxu/kernel/flush_x86.h"
 #include <immintrin.h>
 #include <stdint.h>
 #include <string.h>
@@ -23,5 +22,5 @@ static inline vector multiply_add(vector sum, const char *left, vector right)
 
 void ts_strip_bf16_avx512_bf16(const ts_strip *strip)
 {
-    ts_run_flushed(run_strip, strip);
+    run_strip(strip);
 }

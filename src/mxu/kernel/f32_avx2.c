@@ -1,5 +1,4 @@
 /* Floats on AVX2: 6 x 16 sums. */
-#include "mxu/kernel/flush_x86.h"
 #include <immintrin.h>
 #include <stdint.h>
 #include <string.h>
@@ -23,5 +22,5 @@ static inline vector multiply_add(vector sum, const char *left, vector right)
 
 void ts_strip_f32_avx2(const ts_strip *strip)
 {
-    ts_run_flushed(run_strip, strip);
+    run_strip(strip);
 }

@@ -17,6 +17,7 @@ typedef struct ts_strip {
     int64_t left_row_bytes;
     ts_panels right;
     ts_slab sums; /* At most TS_STRIP_ROWS rows. */
+    ts_slab ahead; /* Bytes that the next strip will want, to be fetched meanwhile. */
     int64_t steps;
     int64_t pass_steps;
     bool first; /* The sums hold nothing yet. */
@@ -34,7 +35,7 @@ typedef struct ts_kernel_set {
     const char *name;
     int64_t panel_width;
     int64_t cache_bytes; /* For the panels; half the second-level cache of such processors. */
-    bool flushes;        /* Otherwise tiny operands go to ts_strip_f32_flushing. */
+    bool flushes;        /* By kernel/flush.h; or else tiny operands go to ts_strip_f32_flushing. */
     ts_kernel f32, bf16, int8;
 } ts_kernel_set;
 

@@ -3,19 +3,10 @@
 #include "base/vectorized.h"
 #include <string.h>
 
-#define INLINED static inline __attribute__((always_inline))
-
 enum {
     MOST_STEP_ELEMENTS = 4,
-    ROWS_AHEAD = 4, /* A patch's rows are short and far apart, so processors do not foresee them. */
+    ROWS_AHEAD = 8,
 };
-
-INLINED void prefetch_row(ts_slab slab, int64_t row, int64_t element_bytes)
-{
-    if (row < slab.rows)
-        for (int64_t at = 0; at < slab.columns * element_bytes; at += TS_LINE_BYTES)
-            __builtin_prefetch(slab.data + row * slab.row_bytes + at);
-}
 
 static void copy_rows(char *to, int64_t row_bytes, ts_slab from, size_t element_bytes)
 {
@@ -95,30 +86,30 @@ typedef struct step_rows {
 
 typedef uint32_t word_maker(step_rows step, int64_t column);
 
-INLINED uint32_t f32_word(step_rows step, int64_t column)
+TS_INLINED uint32_t f32_word(step_rows step, int64_t column)
 {
     uint32_t word;
     memcpy(&word, (const float *)step.row[0] + column, sizeof word);
     return word;
 }
 
-INLINED uint32_t widened_bf16_word(step_rows step, int64_t column)
+TS_INLINED uint32_t widened_bf16_word(step_rows step, int64_t column)
 {
     return (uint32_t)((const uint16_t *)step.row[0])[column] << 16;
 }
 
-INLINED uint32_t bf16_pair_word(step_rows step, int64_t column)
+TS_INLINED uint32_t bf16_pair_word(step_rows step, int64_t column)
 {
     return widened_bf16_word(step, column) | ((const uint16_t *)step.row[1])[column];
 }
 
-INLINED uint32_t int16_pair_word(step_rows step, int64_t column)
+TS_INLINED uint32_t int16_pair_word(step_rows step, int64_t column)
 {
     const int8_t *low = step.row[0], *high = step.row[1];
     return (uint16_t)low[column] | (uint32_t)high[column] << 16;
 }
 
-INLINED uint32_t quad_word(step_rows step, int64_t column)
+TS_INLINED uint32_t quad_word(step_rows step, int64_t column)
 {
     uint32_t word = 0;
 #pragma GCC unroll 4
@@ -133,7 +124,7 @@ typedef struct word_format {
     uint32_t first_element; /* Its bits in a word; what an incomplete step must not lose. */
 } word_format;
 
-INLINED void fill_words(uint32_t *restrict words, step_rows step, int64_t column, int64_t count,
+TS_INLINED void fill_words(uint32_t *restrict words, step_rows step, int64_t column, int64_t count,
                         word_format format, uint32_t kept)
 {
 #pragma omp simd
@@ -141,15 +132,15 @@ INLINED void fill_words(uint32_t *restrict words, step_rows step, int64_t column
         words[c] = format.make(step, column + c) & kept;
 }
 
-INLINED void fill_panels(ts_panels to, ts_slab from, int64_t width, word_format format)
+TS_INLINED void fill_panels(ts_panels to, ts_slab from, int64_t width, word_format format)
 {
     for (int64_t k = 0; k < from.rows; k += format.elements) {
         step_rows step;
 #pragma GCC unroll 4
-        for (int64_t i = 0; i < format.elements; i++) {
+        for (int64_t i = 0; i < format.elements; i++)
             step.row[i] = from.data + ts_min(k + i, from.rows - 1) * from.row_bytes;
-            prefetch_row(from, k + i + ROWS_AHEAD, format.element_bytes);
-        }
+        ts_slab_prefetch(ts_slab_rows(from, ts_min(k + ROWS_AHEAD, from.rows), format.elements),
+                         format.element_bytes);
         const uint32_t kept = k + format.elements > from.rows ? format.first_element : UINT32_MAX;
         char *words = to.data + k / format.elements * width * 4;
         int64_t column = 0;
@@ -162,7 +153,7 @@ INLINED void fill_panels(ts_panels to, ts_slab from, int64_t width, word_format 
     }
 }
 
-INLINED void pack_panels(ts_panels to, ts_slab from, word_format format)
+TS_INLINED void pack_panels(ts_panels to, ts_slab from, word_format format)
 {
     if (to.width == TS_WIDE_PANEL)
         fill_panels(to, from, TS_WIDE_PANEL, format);

@@ -11,8 +11,6 @@
 #include "mxu/kernel/kernel.h"
 #include <string.h>
 
-#define INLINED static inline __attribute__((always_inline))
-
 enum {
     LANES = sizeof(vector) / sizeof(lane),
     WIDTH = VECTORS * LANES,
@@ -28,12 +26,7 @@ typedef struct tile {
     int64_t row_bytes;
 } tile;
 
-INLINED stored_vector *sums_at(tile at, int row)
-{
-    return (stored_vector *)(at.sums + row * at.row_bytes);
-}
-
-INLINED vector start_of_row(const char *after_row)
+TS_INLINED vector start_of_row(const char *after_row)
 {
     lane offset = 0;
     if (ROW_OFFSETS)
@@ -41,50 +34,88 @@ INLINED vector start_of_row(const char *after_row)
     return (vector){0} + offset;
 }
 
-INLINED void run_pass(const ts_strip *strip, tile at, int64_t step, const int rows,
-                      const int vectors)
+TS_INLINED vector settled(vector sum)
 {
-    const int64_t end = ts_min(step + strip->pass_steps, strip->steps);
-    const char *left = strip->left;
-    const int64_t left_bytes = strip->left_row_bytes;
-    vector sums[TS_STRIP_ROWS][VECTORS];
-#pragma GCC unroll 6
-    for (int r = 0; r < rows; r++)
-#pragma GCC unroll 4
-        for (int v = 0; v < vectors; v++)
-            sums[r][v] = start_of_row(left + r * left_bytes + end * 4);
-#pragma GCC unroll 2
-    for (int64_t k = step; k < end; k++) {
-        const stored_vector *words = (const stored_vector *)at.right + k * VECTORS;
-        vector right[VECTORS];
-#pragma GCC unroll 4
-        for (int v = 0; v < vectors; v++)
-            right[v] = words[v];
-#pragma GCC unroll 6
-        for (int r = 0; r < rows; r++)
-#pragma GCC unroll 4
-            for (int v = 0; v < vectors; v++)
-                sums[r][v] = multiply_add(sums[r][v], left + r * left_bytes + k * 4, right[v]);
-    }
-    const bool fresh = strip->first && step == 0;
-#pragma GCC unroll 6
-    for (int r = 0; r < rows; r++)
-#pragma GCC unroll 4
-        for (int v = 0; v < vectors; v++) {
-            if (!fresh)
-                sums[r][v] += sums_at(at, r)[v];
-            sums_at(at, r)[v] = sums[r][v];
-        }
+    const vector positive_zeros = sum + (vector){0};
+    const lane_bits is_number = positive_zeros == sum;
+    return (vector)(((lane_bits)positive_zeros & is_number) | (TS_ONE_NAN & ~is_number));
 }
 
-INLINED void run_passes(const ts_strip *strip, tile at, const int rows, const int vectors)
+TS_INLINED void add_pass(tile at, vector sums[TS_STRIP_ROWS][VECTORS], const int rows,
+                         const int vectors, const bool fresh, const bool last)
 {
-    for (int64_t step = 0; step < strip->steps; step += strip->pass_steps)
-        run_pass(strip, at, step, rows, vectors);
+#pragma GCC unroll 6
+    for (int r = 0; r < rows; r++, at.sums += at.row_bytes) {
+        /* Or else the compiler keeps the address of every vector, on the stack. */
+        __asm__ volatile("" : "+r"(at.sums));
+        stored_vector *totals = (stored_vector *)at.sums;
+#pragma GCC unroll 4
+        for (int v = 0; v < vectors; v++) {
+            vector total = sums[r][v];
+            if (!fresh)
+                total += totals[v];
+            if (IS_FLOAT && last)
+                total = settled(total);
+            totals[v] = total;
+        }
+    }
+}
+
+/* One pass, or two whole ones side by side. */
+TS_INLINED void run_pass(const ts_strip *strip, tile at, int64_t step, const int rows,
+                         const int vectors, const int passes)
+{
+    const int64_t length = strip->pass_steps, end = ts_min(step + length, strip->steps);
+    const char *left = strip->left;
+    const int64_t left_bytes = strip->left_row_bytes;
+    vector sums[2][TS_STRIP_ROWS][VECTORS];
+#pragma GCC unroll 6
+    for (int r = 0; r < rows; r++)
+#pragma GCC unroll 4
+        for (int v = 0; v < vectors; v++)
+            sums[0][r][v] = sums[1][r][v] = start_of_row(left + r * left_bytes + end * 4);
+#pragma GCC unroll 2
+    for (int64_t first = step; first < end; first++)
+#pragma GCC unroll 2
+        for (int p = 0; p < passes; p++) {
+            const int64_t k = first + p * length;
+            const stored_vector *words = (const stored_vector *)at.right + k * VECTORS;
+            vector right[VECTORS];
+#pragma GCC unroll 4
+            for (int v = 0; v < vectors; v++)
+                right[v] = words[v];
+#pragma GCC unroll 6
+            for (int r = 0; r < rows; r++)
+#pragma GCC unroll 4
+                for (int v = 0; v < vectors; v++)
+                    sums[p][r][v] =
+                        multiply_add(sums[p][r][v], left + r * left_bytes + k * 4, right[v]);
+        }
+#pragma GCC unroll 2
+    for (int p = 0; p < passes; p++) {
+        const bool fresh = strip->first && step + p == 0;
+        if (IS_FLOAT && strip->last && end + p * length == strip->steps)
+            add_pass(at, sums[p], rows, vectors, fresh, true);
+        else if (fresh)
+            add_pass(at, sums[p], rows, vectors, true, false);
+        else
+            add_pass(at, sums[p], rows, vectors, false, false);
+    }
+}
+
+TS_INLINED void run_passes(const ts_strip *strip, tile at, const int rows, const int vectors)
+{
+    int64_t step = 0;
+    /* A tile of one vector has too few sums to keep the multipliers busy. */
+    for (; IS_FLOAT && vectors == 1 && step + 2 * strip->pass_steps <= strip->steps;
+         step += 2 * strip->pass_steps)
+        run_pass(strip, at, step, rows, 1, 2);
+    for (; step < strip->steps; step += strip->pass_steps)
+        run_pass(strip, at, step, rows, vectors, 1);
 }
 
 /* Only with both counts constant do the sums stay in registers. */
-INLINED void run_rows(const ts_strip *strip, tile at, const int vectors)
+TS_INLINED void run_rows(const ts_strip *strip, tile at, const int vectors)
 {
     switch (strip->sums.rows) {
     case 1:
@@ -107,57 +138,49 @@ INLINED void run_rows(const ts_strip *strip, tile at, const int vectors)
     }
 }
 
-static void settle_zeros_and_nans(tile at, int64_t rows, int vectors)
-{
-    for (int r = 0; r < rows; r++)
-        for (int v = 0; v < vectors; v++) {
-            const lane_bits bits = (lane_bits)(sums_at(at, r)[v] + (vector){0});
-            const lane_bits is_nan = (bits & INT32_MAX) > 0x7f800000;
-            sums_at(at, r)[v] = (vector)((bits & ~is_nan) | (is_nan & TS_ONE_NAN));
-        }
-}
-
-static void run_tile(const ts_strip *strip, tile at, int vectors)
+static void run_tile(const ts_strip *strip, tile at, int64_t vectors)
 {
     if (vectors == VECTORS)
         run_rows(strip, at, VECTORS);
-    else if (vectors == 1)
+    else if (vectors == 1 || VECTORS == 2)
         run_rows(strip, at, 1);
-    else if (VECTORS > 2)
+    else if (vectors == 2)
         run_rows(strip, at, 2);
-    if (IS_FLOAT && strip->last)
-        settle_zeros_and_nans(at, strip->sums.rows, vectors);
+    else
+        run_rows(strip, at, VECTORS - 1);
 }
 
-/* The last columns go through a whole tile, so that nothing past them is touched. */
+/* Columns that end inside a vector go through a whole tile, so that nothing past them is touched. */
 static void run_ragged_tile(const ts_strip *strip, tile at, int64_t columns)
 {
     vector whole[TS_STRIP_ROWS][VECTORS];
     const size_t bytes = (size_t)columns * sizeof(lane);
     for (int r = 0; r < strip->sums.rows && !strip->first; r++) {
-        memset(whole[r], 0, sizeof whole[r]);
-        memcpy(whole[r], sums_at(at, r), bytes);
+        whole[r][columns / LANES] = (vector){0};
+        memcpy(whole[r], at.sums + r * at.row_bytes, bytes);
     }
-    const int vectors = (int)ts_divide_up(columns, LANES);
-    run_tile(strip, (tile){at.right, (char *)whole, sizeof whole[0]},
-             vectors > 2 ? VECTORS : vectors);
+    run_tile(strip, (tile){at.right, (char *)whole, sizeof whole[0]}, columns / LANES + 1);
     for (int r = 0; r < strip->sums.rows; r++)
-        memcpy(sums_at(at, r), whole[r], bytes);
+        memcpy(at.sums + r * at.row_bytes, whole[r], bytes);
 }
 
 static void run_strip(const ts_strip *strip)
 {
     tile at = {strip->right.data, strip->sums.data, strip->sums.row_bytes};
-    int64_t columns = strip->sums.columns;
-    for (; columns >= WIDTH; columns -= WIDTH) {
+    const int64_t share = ts_divide_up(TS_STRIP_ROWS, ts_divide_up(strip->sums.columns, WIDTH));
+    for (int64_t rest = strip->sums.columns, row = 0; rest > 0; rest -= WIDTH, row += share) {
+        const int64_t columns = ts_min(rest, WIDTH);
         /* The totals arrive while the first pass runs. */
         for (int r = 0; r < strip->sums.rows; r++)
             for (size_t byte = 0; byte < WIDTH * sizeof(lane); byte += TS_LINE_BYTES)
-                __builtin_prefetch((char *)sums_at(at, r) + byte + TS_LINE_BYTES - 1, 1);
-        run_tile(strip, at, VECTORS);
+                __builtin_prefetch(at.sums + r * at.row_bytes + byte + TS_LINE_BYTES - 1, 1);
+        if (row < strip->ahead.rows)
+            ts_slab_prefetch(ts_slab_rows(strip->ahead, row, share), 1);
+        if (columns % LANES == 0)
+            run_tile(strip, at, columns / LANES);
+        else
+            run_ragged_tile(strip, at, columns);
         at.right += strip->right.panel_bytes;
         at.sums += WIDTH * sizeof(lane);
     }
-    if (columns > 0)
-        run_ragged_tile(strip, at, columns);
 }
