@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "collective/choose.h"
-#include "collective/replay.h"
+#include "collective/reenactment.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -154,11 +154,11 @@ static void check_length(void *context, int32_t member, const ts_action *action,
 
 static void check_messages(review *self)
 {
-    ts_replay *replay = ts_replay_create(self->arena, self->exchange);
-    ts_replay_until(replay, INT32_MAX, check_length, self);
+    ts_reenactment *replay = ts_reenactment_create(self->arena, self->exchange);
+    ts_reenactment_until(replay, INT32_MAX, check_length, self);
     ts_loose_end end;
-    const bool waits = ts_replay_find_waiting(replay, &end);
-    if (!waits && !ts_replay_find_unread(replay, &end))
+    const bool waits = ts_reenactment_find_waiting(replay, &end);
+    if (!waits && !ts_reenactment_find_unread(replay, &end))
         return;
     self->member = end.member;
     object(self, &(ts_action){.lane = end.lane, .step = end.step},

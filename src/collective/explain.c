@@ -1,6 +1,6 @@
 #include "collective/explain.h"
 #include "base/numbers.h"
-#include "collective/replay.h"
+#include "collective/reenactment.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -194,13 +194,13 @@ static void fill_buffers(tracing *self, int32_t member)
 
 static void trace(tracing *self)
 {
-    ts_replay *replay = ts_replay_create(self->arena, self->exchange);
+    ts_reenactment *replay = ts_reenactment_create(self->arena, self->exchange);
     for (int32_t member = 0; member < self->exchange->request.groups->size; member++)
         fill_buffers(self, member);
     ts_explanation *explanation = self->explanation;
     for (int32_t i = 0; i < explanation->step_count; i++) {
         self->step = explanation->steps ? &explanation->steps[i] : NULL;
-        ts_replay_until(replay, i - 1, follow, self);
+        ts_reenactment_until(replay, i - 1, follow, self);
         if (self->step)
             note_holdings(self);
     }

@@ -1,4 +1,4 @@
-#include "collective/replay.h"
+#include "collective/reenactment.h"
 #include "base/hash.h"
 #include "base/numbers.h"
 #include "collective/listing.h"
@@ -21,7 +21,7 @@ typedef struct channel {
     lane *waiter;
 } channel;
 
-struct ts_replay {
+struct ts_reenactment {
     ts_arena *arena;
     TS_LIST(lane) lanes;
     TS_LIST(lane *) ready;
@@ -41,10 +41,10 @@ static void order_by_step(ts_move_list moves)
     }
 }
 
-ts_replay *ts_replay_create(ts_arena *arena, const ts_exchange *exchange)
+ts_reenactment *ts_reenactment_create(ts_arena *arena, const ts_exchange *exchange)
 {
-    ts_replay *replay = TS_NEW(arena, ts_replay);
-    *replay = (ts_replay){.arena = arena, .channel_numbers = ts_map_create(arena)};
+    ts_reenactment *replay = TS_NEW(arena, ts_reenactment);
+    *replay = (ts_reenactment){.arena = arena, .channel_numbers = ts_map_create(arena)};
     for (int32_t member = 0; member < exchange->request.groups->size; member++) {
         const ts_listing *listing = ts_listing_compile(arena, exchange, member);
         for (int32_t number = 0; number < listing->lanes.count; number++) {
@@ -56,7 +56,7 @@ ts_replay *ts_replay_create(ts_arena *arena, const ts_exchange *exchange)
     return replay;
 }
 
-static channel *channel_for(ts_replay *replay, const lane *self, const ts_move *move)
+static channel *channel_for(ts_reenactment *replay, const lane *self, const ts_move *move)
 {
     const bool sends = move->kind == TS_ACTION_SEND;
     const int32_t key[] = {sends ? self->member : move->peer, sends ? move->peer : self->member,
@@ -70,8 +70,8 @@ static channel *channel_for(ts_replay *replay, const lane *self, const ts_move *
 }
 
 /** False if the move has to wait. */
-static bool make_move(ts_replay *replay, lane *self, const ts_move *move,
-                      ts_replay_visitor *visitor, void *context)
+static bool make_move(ts_reenactment *replay, lane *self, const ts_move *move,
+                      ts_reenactment_visitor *visitor, void *context)
 {
     ts_region region, source;
     ts_listing_region(self->listing, move->region, &region);
@@ -111,7 +111,7 @@ static const ts_move *next_move(const lane *self)
     return self->next_move < moves->count ? &moves->items[self->next_move] : NULL;
 }
 
-void ts_replay_until(ts_replay *replay, int32_t last_step, ts_replay_visitor *visitor,
+void ts_reenactment_until(ts_reenactment *replay, int32_t last_step, ts_reenactment_visitor *visitor,
                      void *context)
 {
     for (int32_t i = replay->lanes.count - 1; i >= 0; i--)
@@ -125,7 +125,7 @@ void ts_replay_until(ts_replay *replay, int32_t last_step, ts_replay_visitor *vi
     }
 }
 
-bool ts_replay_find_waiting(const ts_replay *replay, ts_loose_end *found)
+bool ts_reenactment_find_waiting(const ts_reenactment *replay, ts_loose_end *found)
 {
     for (int32_t i = 0; i < replay->lanes.count; i++) {
         const lane *self = &replay->lanes.items[i];
@@ -138,7 +138,7 @@ bool ts_replay_find_waiting(const ts_replay *replay, ts_loose_end *found)
     return false;
 }
 
-bool ts_replay_find_unread(const ts_replay *replay, ts_loose_end *found)
+bool ts_reenactment_find_unread(const ts_reenactment *replay, ts_loose_end *found)
 {
     for (int32_t i = 0; i < replay->channels.count; i++) {
         const channel *wire = &replay->channels.items[i];
