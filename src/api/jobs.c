@@ -26,7 +26,8 @@ static ts_status perform(void *context, ts_error *err)
     ts_world *world = NULL;
     if (self->runs)
         TS_TRY(ts_world_open(scratch, &world, err));
-    const ts_status status = ts_job_perform(scratch, world, &self->order, result->report, &result->verdict, err);
+    const ts_status status =
+        ts_job_perform(scratch, world, &self->order, result->report, &result->verdict, err);
     if (world)
         ts_world_close(world);
     ts_arena_destroy(scratch);
@@ -40,11 +41,14 @@ static ts_status perform_file(const char *path, const ts_job_options *given, boo
     *result = NULL;
     if (!(options.pace >= 0 && options.pace <= TS_MAX_PACE))
         return ts_bad_input(err, TS_NOWHERE, "pace must be from 0 to %g", TS_MAX_PACE);
-    request self = {.arena = ts_arena_create(NULL),
-                    .order = {.path = path,
-                              .overrides = {.topology = options.topology, .settings = options.settings},
-                              .run = {.output_dir = options.output_dir, .pace = options.pace, .verify = !options.no_verify}},
-                    .runs = runs};
+    request self = {
+        .arena = ts_arena_create(NULL),
+        .order = {.path = path,
+                  .overrides = {.topology = options.topology, .settings = options.settings},
+                  .run = {.output_dir = options.output_dir,
+                          .pace = options.pace,
+                          .verify = !options.no_verify}},
+        .runs = runs};
     if (!self.arena)
         return ts_host_failed(err, "the host is out of memory");
     while (options.settings && options.settings[self.order.overrides.setting_count])
@@ -100,12 +104,16 @@ static ts_status print(void *context, ts_error *err)
     else
         ts_print_job(scratch, self->result->report, self->out);
     ts_arena_destroy(scratch);
-    return fflush(self->out) == 0 && !ferror(self->out) ? TS_OK : ts_host_failed(err, "cannot write the report");
+    return fflush(self->out) == 0 && !ferror(self->out)
+               ? TS_OK
+               : ts_host_failed(err, "cannot write the report");
 }
 
 ts_status ts_result_print(const ts_result *result, bool json, FILE *out, ts_error *err)
 {
-    return json_object_size(result->report) == 0 ? TS_OK : ts_guarded(print, &(printing){result, json, out}, err);
+    return json_object_size(result->report) == 0
+               ? TS_OK
+               : ts_guarded(print, &(printing){result, json, out}, err);
 }
 
 void ts_result_free(ts_result *result)

@@ -13,5 +13,5 @@ typedef struct ts_job_order {
 } ts_job_order;
 
 /** Collective. A null world estimates, and any other runs. Only rank 0 fills in the report. */
-ts_status ts_job_perform(ts_arena *arena, ts_world *world, const ts_job_order *order, json_t *report,
-                         ts_verdict *verdict, ts_error *err);
+ts_status ts_job_perform(ts_arena *arena, ts_world *world, const ts_job_order *order,
+                         json_t *report, ts_verdict *verdict, ts_error *err);

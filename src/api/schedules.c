@@ -15,8 +15,11 @@ static ts_status read_trial(const request *self, ts_trial *trial, ts_error *err)
     const ts_slice *slice;
     if (!self->options->kind || !self->options->topology)
         return ts_bad_input(err, TS_NOWHERE, "the options need a kind and a topology");
-    TS_TRY(ts_slice_load(self->arena, ts_node_scalar(self->arena, self->options->topology, TS_NOWHERE), &slice, err));
-    return ts_trial_read(self->arena, slice, self->options, ts_algorithm_create(self->arena, self->name, self->build), trial, err);
+    TS_TRY(ts_slice_load(self->arena,
+                         ts_node_scalar(self->arena, self->options->topology, TS_NOWHERE), &slice,
+                         err));
+    return ts_trial_read(self->arena, slice, self->options,
+                         ts_algorithm_create(self->arena, self->name, self->build), trial, err);
 }
 
 static ts_status try_in(request *self, ts_world *world, ts_error *err)

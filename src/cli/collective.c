@@ -50,7 +50,8 @@ static ts_status run(ts_invocation *call, json_t *report, ts_verdict *verdict, t
     const ts_trial_row *row = &result.rows.items[result.shown];
     if (options.explain)
         TS_TRY(ts_report_explanation(call->arena, report, row->exchange, err));
-    return ts_views_make(call->arena, report, ts_option_views(call), row->program, &result.timing, NULL, err);
+    return ts_views_make(call->arena, report, ts_option_views(call), row->program, &result.timing,
+                         NULL, err);
 }
 
 static const ts_option options[] = {

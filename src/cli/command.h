@@ -1,10 +1,10 @@
 /* A subcommand, and what it is given. Each is one file here, listed in cli/main.c. */
 #pragma once
-#include "report/views.h"
-#include <stdatomic.h>
 #include "plan/job.h"
+#include "report/views.h"
 #include "runtime/world.h"
 #include <jansson.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 typedef struct ts_option {

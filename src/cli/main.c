@@ -11,13 +11,8 @@
 #include <string.h>
 
 static const ts_command *const commands[] = {
-    &ts_run_command,
-    &ts_estimate_command,
-    &ts_search_command,
-    &ts_sweep_command,
-    &ts_collective_command,
-    &ts_topology_command,
-    &ts_mxu_command,
+    &ts_run_command,        &ts_estimate_command, &ts_search_command, &ts_sweep_command,
+    &ts_collective_command, &ts_topology_command, &ts_mxu_command,
 };
 
 typedef struct process {

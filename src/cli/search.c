@@ -6,7 +6,8 @@
 #include "config/read.h"
 #include <string.h>
 
-static ts_status read_documents(const ts_invocation *call, ts_search_options *options, ts_error *err)
+static ts_status read_documents(const ts_invocation *call, ts_search_options *options,
+                                ts_error *err)
 {
     const ts_node *slices = ts_option_values(call, "topology"), *document;
     options->document_count = (int32_t)ts_max(slices->count, 1);
@@ -28,7 +29,8 @@ static ts_status run(ts_invocation *call, json_t *report, ts_verdict *verdict, t
     ts_search_options options = {.effort = 1, .show_progress = true};
     ts_search search;
     int64_t top = 8;
-    TS_TRY(ts_read_number(ts_option_value(call, "effort"), "the effort", 0.01, 1000, &options.effort, err));
+    TS_TRY(ts_read_number(ts_option_value(call, "effort"), "the effort", 0.01, 1000,
+                          &options.effort, err));
     TS_TRY(ts_read_integer(ts_option_value(call, "top"), "the number of rows", 1, 1000, &top, err));
     TS_TRY(read_documents(call, &options, err));
     options.interrupted = ts_catch_interrupt();
@@ -40,7 +42,8 @@ static ts_status run(ts_invocation *call, json_t *report, ts_verdict *verdict, t
         return TS_OK;
     }
     const char *path = ts_option_text(call, "emit");
-    const char *text = path ? ts_job_text(call->arena, search.finalists.items->judged.document) : NULL;
+    const char *text =
+        path ? ts_job_text(call->arena, search.finalists.items->judged.document) : NULL;
     return path ? ts_file_write(call->arena, path, text, strlen(text), err) : TS_OK;
 }
 
@@ -48,16 +51,20 @@ const ts_command ts_search_command = {
     .name = "search",
     .operands = "JOB",
     .summary = "Find the fastest mesh, shardings, placement and algorithms that fit.",
-    .options = (const ts_option[]){
-        {"emit", "FILE", "write the winner as a job file"},
-        {"topology", "T", "search on this slice instead; repeat it to compare slices"},
-        {"top", "N", "how many candidates to list; 8 by default"},
-        {"effort", "FACTOR", "search so many times longer; 1 by default"},
-        {"html", "FILE", "write a page with a chart"},
-        {NULL, NULL, NULL},
-    },
-    .examples = (const char *const[]){"tpuslice search jobs/models/megatron_mlp.yaml --emit best.yaml",
-                                      "tpuslice search jobs/matmul.yaml --topology v4:4x4x8:twisted --topology v5e-128", NULL},
+    .options =
+        (const ts_option[]){
+            {"emit", "FILE", "write the winner as a job file"},
+            {"topology", "T", "search on this slice instead; repeat it to compare slices"},
+            {"top", "N", "how many candidates to list; 8 by default"},
+            {"effort", "FACTOR", "search so many times longer; 1 by default"},
+            {"html", "FILE", "write a page with a chart"},
+            {NULL, NULL, NULL},
+        },
+    .examples =
+        (const char *const[]){
+            "tpuslice search jobs/models/megatron_mlp.yaml --emit best.yaml",
+            "tpuslice search jobs/matmul.yaml --topology v4:4x4x8:twisted --topology v5e-128",
+            NULL},
     .run = run,
     .print = ts_print_search,
 };

@@ -1,7 +1,7 @@
 /* tpuslice topology */
-#include "report/scene.h"
 #include "report/topology.h"
 #include "cli/command.h"
+#include "report/scene.h"
 
 static ts_status option_yaml(const ts_invocation *call, const char *name, const ts_node **value,
                              ts_error *err)

@@ -111,8 +111,8 @@ static const ts_move *next_move(const lane *self)
     return self->next_move < moves->count ? &moves->items[self->next_move] : NULL;
 }
 
-void ts_reenactment_until(ts_reenactment *replay, int32_t last_step, ts_reenactment_visitor *visitor,
-                     void *context)
+void ts_reenactment_until(ts_reenactment *replay, int32_t last_step,
+                          ts_reenactment_visitor *visitor, void *context)
 {
     for (int32_t i = replay->lanes.count - 1; i >= 0; i--)
         TS_PUSH(replay->arena, replay->ready) = &replay->lanes.items[i];

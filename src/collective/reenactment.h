@@ -4,15 +4,15 @@
 
 /** What it leaves in `*parcel` at a send, it finds there at the matching receive. */
 typedef void ts_reenactment_visitor(void *context, int32_t member, const ts_action *action,
-                               int64_t *parcel);
+                                    int64_t *parcel);
 
 typedef struct ts_reenactment ts_reenactment;
 
 ts_reenactment *ts_reenactment_create(ts_arena *arena, const ts_exchange *exchange);
 
 /** Goes on until every lane has ended, waits, or has come to a step past `last_step`. */
-void ts_reenactment_until(ts_reenactment *replay, int32_t last_step, ts_reenactment_visitor *visitor,
-                     void *context);
+void ts_reenactment_until(ts_reenactment *replay, int32_t last_step,
+                          ts_reenactment_visitor *visitor, void *context);
 
 /** One end of a message that lacks the other. */
 typedef struct ts_loose_end {

@@ -11,12 +11,13 @@ static bool is_wanted(const void *timed, const ts_program *program, const ts_att
 
 /* Local work and communication each scale by their closed forms, and as much of the shorter one is
  * hidden as before. */
-static int64_t scaled_time_ps(const ts_timing *timing, const ts_attempt *own, const ts_attempt *other)
+static int64_t scaled_time_ps(const ts_timing *timing, const ts_attempt *own,
+                              const ts_attempt *other)
 {
     const double links_ps = (double)(timing->exposed_ps + timing->hidden_ps);
     const double local_ps = (double)timing->compute_ps;
-    const double other_links_ps = own->links_ps > 0 ? links_ps * other->links_ps / own->links_ps
-                                                    : links_ps + other->links_ps;
+    const double other_links_ps =
+        own->links_ps > 0 ? links_ps * other->links_ps / own->links_ps : links_ps + other->links_ps;
     const double other_local_ps =
         own->local_ps > 0 ? local_ps * other->local_ps / own->local_ps : other->local_ps;
     const double hidden_share = (double)timing->hidden_ps / fmax(1, fmin(links_ps, local_ps));
@@ -35,9 +36,9 @@ static ts_alternative outcome(const ts_estimate *estimate, const ts_attempt *own
         .timed = other->timed,
         .hangs = other->hangs,
         .fits = other->fits,
-        .time_ps = other->timed ? other->time_ps
-                                : ts_max(estimate->bound_ps,
-                                         scaled_time_ps(&estimate->timing, own, other))};
+        .time_ps = other->timed
+                       ? other->time_ps
+                       : ts_max(estimate->bound_ps, scaled_time_ps(&estimate->timing, own, other))};
 }
 
 /* The planner gives a reason for each collective that it inserts. */

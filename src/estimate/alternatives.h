@@ -3,8 +3,8 @@
 #include "estimate/estimate.h"
 
 typedef struct ts_alternative {
-    bool tried;      /* Not if the job already has it, or it cannot matter. */
-    bool timed;      /* By the clock. Otherwise scaled from closed forms, as large jobs are. */
+    bool tried; /* Not if the job already has it, or it cannot matter. */
+    bool timed; /* By the clock. Otherwise scaled from closed forms, as large jobs are. */
     bool hangs, fits;
     int64_t time_ps;
 } ts_alternative;

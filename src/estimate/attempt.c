@@ -43,7 +43,7 @@ ts_attempt ts_attempt_of(const ts_program *program)
 }
 
 static ts_attempt try_in(ts_arena *scratch, const ts_job *job, const ts_machine *machine,
-                       ts_planner_kind planner, ts_attempt_filter *filter, const void *context)
+                         ts_planner_kind planner, ts_attempt_filter *filter, const void *context)
 {
     ts_error ignored;
     ts_program *program;
@@ -64,7 +64,7 @@ static ts_attempt try_in(ts_arena *scratch, const ts_job *job, const ts_machine 
 }
 
 ts_attempt ts_attempt_run(ts_arena *arena, const ts_job *job, const ts_machine *machine,
-                      ts_planner_kind planner, ts_attempt_filter *filter, const void *context)
+                          ts_planner_kind planner, ts_attempt_filter *filter, const void *context)
 {
     ts_arena *scratch = ts_arena_create(arena);
     const ts_attempt attempt = try_in(scratch, job, machine, planner, filter, context);

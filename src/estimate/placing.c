@@ -68,7 +68,7 @@ static int32_t cheapest_by_closed_form(ts_arena *arena, const ts_job *job, ts_ma
         const ts_attempt attempt =
             ts_attempt_run(arena, job, machines.items[i], job->planner, never, NULL);
         if (attempt.usable && (!cheapest->usable || attempt.local_ps + attempt.links_ps <
-                                                      cheapest->local_ps + cheapest->links_ps)) {
+                                                        cheapest->local_ps + cheapest->links_ps)) {
             *cheapest = attempt;
             index = i;
         }
@@ -146,7 +146,7 @@ ts_status ts_placement_choose(ts_arena *arena, const ts_job *job, ts_placement_c
 }
 
 ts_status ts_best_placement_attempt(ts_arena *arena, const ts_job *job, const ts_program *as_placed,
-                                  bool timed, ts_attempt *attempt, ts_error *err)
+                                    bool timed, ts_attempt *attempt, ts_error *err)
 {
     contest held = {0};
     if (timed) {

@@ -20,4 +20,4 @@ ts_status ts_job_compile_with(ts_arena *arena, const ts_job *job, const ts_place
 /** What `best` would come to, by closed forms alone unless `timed`. Not usable if the job does not
  *  communicate, so that no placement matters. */
 ts_status ts_best_placement_attempt(ts_arena *arena, const ts_job *job, const ts_program *as_placed,
-                                  bool timed, ts_attempt *attempt, ts_error *err);
+                                    bool timed, ts_attempt *attempt, ts_error *err);

@@ -23,7 +23,8 @@ typedef struct ts_known_op {
 static bool strip_suffix(ts_span *span, const char *suffix)
 {
     const int32_t length = (int32_t)strlen(suffix);
-    if (span->length <= length || memcmp(span->chars + span->length - length, suffix, (size_t)length) != 0)
+    if (span->length <= length ||
+        memcmp(span->chars + span->length - length, suffix, (size_t)length) != 0)
         return false;
     span->length -= length;
     return true;
@@ -92,15 +93,19 @@ static ts_status lower_op(frame *here, ts_hlo_task *task, ts_known_op *known)
         TS_TRY(recognize(task, known));
     const ts_hlo_kind *kind = known->kind;
     if (++task->lowering->lowered_count > MOST_LOWERED_OPS)
-        return ts_hlo_fail(task, "is past the limit of %d ops, with loops unrolled", MOST_LOWERED_OPS);
-    if (known->starts && strcmp(kind->name, "all-reduce") != 0 && op->type.is_tuple && op->type.count >= 2)
+        return ts_hlo_fail(task, "is past the limit of %d ops, with loops unrolled",
+                           MOST_LOWERED_OPS);
+    if (known->starts && strcmp(kind->name, "all-reduce") != 0 && op->type.is_tuple &&
+        op->type.count >= 2)
         task->type = &op->type.items[strcmp(kind->name, "copy") != 0];
-    bool fits = op->operand_count >= kind->least_operands && op->operand_count <= kind->most_operands &&
+    bool fits = op->operand_count >= kind->least_operands &&
+                op->operand_count <= kind->most_operands &&
                 (kind->form != TS_ARRAYS_TO_ARRAY || !task->type->is_tuple);
     here->operands.count = here->arrays.count = 0;
     for (int32_t i = 0; i < op->operand_count; i++) {
         const ts_hlo_value value =
-            here->values[task->lowering->module->operands.items[op->first_operand + i] - here->first_op];
+            here->values[task->lowering->module->operands.items[op->first_operand + i] -
+                         here->first_op];
         fits = fits && (kind->form == TS_ANY_TO_ANY || value.array.node);
         TS_PUSH(here->arena, here->operands) = value;
         TS_PUSH(here->arena, here->arrays) = value.array;
@@ -163,11 +168,15 @@ static ts_status check_devices(const ts_program *program, const ts_hlo_module *m
 {
     const int64_t devices = (int64_t)module->partitions * module->replicas;
     if (module->partitions > 1 && module->replicas > 1)
-        return ts_bad_input(err, where, "%s has both replicas and partitions, which is not supported; use jit or shard_map, not pmap around them", module->source.path);
-    if (devices > 1 && devices != program->machine->device_count)
         return ts_bad_input(err, where,
-                            "%s was compiled for %d devices, but the mesh has %d; export it for this mesh",
-                            module->source.path, (int)devices, program->machine->device_count);
+                            "%s has both replicas and partitions, which is not supported; use jit "
+                            "or shard_map, not pmap around them",
+                            module->source.path);
+    if (devices > 1 && devices != program->machine->device_count)
+        return ts_bad_input(
+            err, where,
+            "%s was compiled for %d devices, but the mesh has %d; export it for this mesh",
+            module->source.path, (int)devices, program->machine->device_count);
     return TS_OK;
 }
 
@@ -211,8 +220,8 @@ ts_status ts_hlo_lower(ts_program *program, const ts_hlo_module *module, const t
         .known = TS_NEW_ARRAY(arena, ts_known_op, module->ops.count)};
     for (int table = 0; table < TS_COUNT_OF(tables); table++)
         for (int i = 0; tables[table][i].name; i++)
-            *ts_map_slot(lowering.kind_named, tables[table][i].name, strlen(tables[table][i].name)) =
-                table * KINDS_IN_TABLE + i;
+            *ts_map_slot(lowering.kind_named, tables[table][i].name,
+                         strlen(tables[table][i].name)) = table * KINDS_IN_TABLE + i;
     const ts_status status = lower_entry(&lowering, outputs, output_count);
     ts_arena_destroy(arena);
     return status;

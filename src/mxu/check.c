@@ -51,11 +51,13 @@ TS_INLINED double float_dot(const void *row, int64_t count, ts_dtype dtype, cons
     return total;
 }
 
-TS_INLINED uint32_t int32_dot(const void *row, int64_t count, ts_dtype dtype, const uint32_t *weights)
+TS_INLINED uint32_t int32_dot(const void *row, int64_t count, ts_dtype dtype,
+                              const uint32_t *weights)
 {
     uint32_t total = 0;
     for (int64_t i = 0; i < count; i++) {
-        const int32_t value = dtype == TS_INT8 ? ((const int8_t *)row)[i] : ((const int32_t *)row)[i];
+        const int32_t value =
+            dtype == TS_INT8 ? ((const int8_t *)row)[i] : ((const int32_t *)row)[i];
         total += weights[i] * (uint32_t)value;
     }
     return total;

@@ -176,7 +176,8 @@ static void convert_slab(ts_slab to, ts_dtype to_dtype, ts_slab from, ts_dtype f
                          ts_part part)
 {
     for (int64_t r = 0; r < from.rows; r++) {
-        ts_slab_prefetch(ts_slab_rows(from, ts_min(r + 4, from.rows), 1), (int64_t)ts_dtype_host_bytes(from_dtype));
+        ts_slab_prefetch(ts_slab_rows(from, ts_min(r + 4, from.rows), 1),
+                         (int64_t)ts_dtype_host_bytes(from_dtype));
         void *target = to.data + r * to.row_bytes;
         const void *source = from.data + r * from.row_bytes;
         if (part == TS_PART_WHOLE)

@@ -102,7 +102,8 @@ static void load_cells(const stepper *self)
             const int64_t row = age - (array->overlap && tile > 0 ? column : 0);
             if (row >= 0 && row < self->fold.load_cycles)
                 self->cells[row * array->columns + column].next_held =
-                    read_operand(self, array->dataflow == TS_INPUT_STATIONARY, place_of(self, tile, row, column, 0));
+                    read_operand(self, array->dataflow == TS_INPUT_STATIONARY,
+                                 place_of(self, tile, row, column, 0));
         }
     }
 }
@@ -114,7 +115,8 @@ static void start_tiles(stepper *self, int32_t finished)
         if (next < self->loads && self->cycle >= self->load_cycle[next] + self->fold.load_cycles &&
             (next == 0 || self->cycle >= self->stream_cycle[next - 1] + self->fold.streamed))
             self->stream_cycle[self->streams++] = self->cycle;
-        if (self->loads < self->fold.tiles && self->loads == (self->job->array.overlap ? self->streams : finished))
+        if (self->loads < self->fold.tiles &&
+            self->loads == (self->job->array.overlap ? self->streams : finished))
             self->load_cycle[self->loads++] = self->cycle;
     }
 }

@@ -14,7 +14,8 @@ typedef uint8_t bytes16 __attribute__((vector_size(SQUARE_BYTES)));
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (bytes16){__VA_ARGS__})
 #endif
 
-/* Where byte `i` comes from when half `h` of two vectors is interleaved by elements of `e` bytes. */
+/* Where byte `i` comes from when half `h` of two vectors is interleaved by elements of `e` bytes.
+ */
 #define SOURCE(i, e, h) ((h)*8 + (i) / (2 * (e)) * (e) + (i) % (e) + (i) / (e) % 2 * 16)
 #define FOUR(i, e, h)                                                                              \
     SOURCE(i, e, h), SOURCE((i) + 1, e, h), SOURCE((i) + 2, e, h), SOURCE((i) + 3, e, h)

@@ -2,7 +2,8 @@
 #include "base/numbers.h"
 #include "plan/reshard.h"
 
-ts_status ts_plan_align_to(ts_planner *planner, ts_tensor *input, const ts_tensor *like, ts_error *err)
+ts_status ts_plan_align_to(ts_planner *planner, ts_tensor *input, const ts_tensor *like,
+                           ts_error *err)
 {
     const int skipped = like->shape.rank - input->shape.rank;
     ts_sharding wanted = {0};

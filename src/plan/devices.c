@@ -30,7 +30,8 @@ static int32_t number_by(const ts_machine *machine, int counted, int32_t positio
 static ts_status read_range(ts_planner *planner, const ts_node *node, int counted, int32_t count,
                             int64_t range[2], ts_error *err)
 {
-    const char *dash = node->kind == TS_NODE_SCALAR && node->text[0] ? strchr(node->text + 1, '-') : NULL;
+    const char *dash =
+        node->kind == TS_NODE_SCALAR && node->text[0] ? strchr(node->text + 1, '-') : NULL;
     if (dash && dash[-1] != ' ') {
         const char *ends[] = {ts_substring(planner->arena, node->text, (size_t)(dash - node->text)),
                               dash + 1};
@@ -81,7 +82,8 @@ static bool *copy_mask(const ts_planner *planner, const bool *mask)
 static ts_status narrow(ts_planner *planner, const ts_node *only, bool *mask, ts_error *err)
 {
     if (only->kind != TS_NODE_MAP)
-        return ts_bad_input(err, only->where, "`only` must be a mapping such as {%s: [0, 1]}, not %s",
+        return ts_bad_input(err, only->where,
+                            "`only` must be a mapping such as {%s: [0, 1]}, not %s",
                             planner->mesh->names[0], ts_node_label(only).text);
     for (int32_t i = 0; i < only->count; i++) {
         const ts_node *key = only->keys[i];
@@ -136,7 +138,8 @@ static ts_status move_peers(ts_planner *planner, const ts_node *moves, move_kind
         TS_TRY(ts_read_ruled_axes(planner, moves->keys[i], &axes, err));
         const int32_t size = ts_axes_size(planner->mesh, &axes);
         int64_t amount = 0;
-        TS_TRY(ts_read_size(planner, moves->items[i], kind == MOVE_TO ? "a coordinate" : "an offset",
+        TS_TRY(ts_read_size(planner, moves->items[i],
+                            kind == MOVE_TO ? "a coordinate" : "an offset",
                             kind == MOVE_TO ? 0 : -INT32_MAX,
                             kind == MOVE_TO ? size - 1 : INT32_MAX, &amount, err));
         for (int32_t at = 0; at < planner->program->machine->device_count; at++) {

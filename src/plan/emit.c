@@ -89,7 +89,8 @@ ts_status ts_plan_adopt(ts_planner *planner, ts_error *err)
         /* A remote copy's second input is the peer's. */
         const int32_t read = added->opcode == TS_OP_REMOTE_COPY ? 1 : added->input_count;
         for (int32_t i = 0; i < read; i++)
-            TS_TRY(ts_plan_check_held(planner, added->inputs[i], added->only, at->node->where, err));
+            TS_TRY(
+                ts_plan_check_held(planner, added->inputs[i], added->only, at->node->where, err));
         for (int32_t i = 0; i < added->output_count; i++)
             note_writers(planner, added->outputs[i], added->only);
         const bool movable = !added->only && added->opcode <= TS_OP_COLLECTIVE;

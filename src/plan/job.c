@@ -63,10 +63,11 @@ ts_status ts_job_read(ts_arena *arena, const ts_node *document, ts_job *job, ts_
     TS_TRY(ts_read_keys(arena, document, "a job", keys, err));
     const ts_node *topology, *placement = ts_node_get(document, "placement");
     TS_TRY(ts_read_required(document, "topology", "a job", &topology, err));
-    *job = (ts_job){.document = document, .placement = ts_node_is_null(placement) ? NULL : placement};
+    *job =
+        (ts_job){.document = document, .placement = ts_node_is_null(placement) ? NULL : placement};
     TS_TRY(ts_slice_load(arena, topology, &job->slice, err));
-    TS_TRY(ts_slice_with_faults(arena, job->slice, ts_node_get(document, "faults"), &job->slice,
-                                err));
+    TS_TRY(
+        ts_slice_with_faults(arena, job->slice, ts_node_get(document, "faults"), &job->slice, err));
     TS_TRY(ts_read_mesh(arena, ts_node_get(document, "mesh"), job->slice, &job->mesh, err));
     int planner = TS_PLANNER_XLA_LIKE;
     TS_TRY(ts_read_choice(arena, ts_node_get(document, "planner"), "planner", ts_planner_names,

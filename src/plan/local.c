@@ -66,16 +66,17 @@ ts_status ts_plan_alias(ts_planner *planner, const ts_tensor *tensor, const ts_s
 {
     const ts_tensor input = *tensor;
     *result = ts_plan_tensor(planner, ts_plan_dtype(planner, &input), shape, sharding);
-    return ts_plan_emit_unary(planner, (ts_instruction){.opcode = TS_OP_ALIAS}, &input, result, err);
+    return ts_plan_emit_unary(planner, (ts_instruction){.opcode = TS_OP_ALIAS}, &input, result,
+                              err);
 }
 
 ts_status ts_plan_view(ts_planner *planner, const ts_tensor *tensor, ts_view view,
                        const ts_tensor *result, ts_error *err)
 {
     const ts_vector_op op = {.kind = TS_VECTOR_MAP,
-                             .formula = ts_formula_convert(planner->arena,
-                                                           ts_plan_dtype(planner, tensor),
-                                                           ts_plan_dtype(planner, result)),
+                             .formula =
+                                 ts_formula_convert(planner->arena, ts_plan_dtype(planner, tensor),
+                                                    ts_plan_dtype(planner, result)),
                              .views = ts_duplicate(planner->arena, &view, 1, sizeof view)};
     return ts_plan_vector(planner, op, tensor, 1, result, err);
 }

@@ -79,13 +79,16 @@ static bool try_all_to_all(walk *way, int from, int dim)
     const ts_axes *wants = &way->to->dims[dim];
     if (from == dim || !ts_axes_begin_with(wants, target))
         return false;
-    for (int count = source->count - shared_length(source, &way->to->dims[from]); count > 0; count--) {
+    for (int count = source->count - shared_length(source, &way->to->dims[from]); count > 0;
+         count--) {
         if (count > wants->count - target->count ||
-            memcmp(source->axis + source->count - count, wants->axis + target->count, (size_t)count) != 0)
+            memcmp(source->axis + source->count - count, wants->axis + target->count,
+                   (size_t)count) != 0)
             continue;
         const ts_axes axes = take_last(source, count);
         extend(way, dim, ts_axes_mask(&axes));
-        record(way, (ts_move){.kind = TS_ALL_TO_ALL, .axes = axes, .split_dim = dim, .concat_dim = from});
+        record(way, (ts_move){
+                        .kind = TS_ALL_TO_ALL, .axes = axes, .split_dim = dim, .concat_dim = from});
         return true;
     }
     return false;
@@ -192,7 +195,8 @@ static uint32_t scatter_into_place(walk *way, uint32_t across, bool eager)
         moved = eager && try_slice(way, across);
         for (int dim = 0; dim < way->shape->rank; dim++) {
             const ts_axes before = way->now.dims[dim], axes = extend(way, dim, across);
-            if (axes.count == 0 || (!eager && way->now.dims[dim].count < way->to->dims[dim].count)) {
+            if (axes.count == 0 ||
+                (!eager && way->now.dims[dim].count < way->to->dims[dim].count)) {
                 way->now.dims[dim] = before;
                 continue;
             }
@@ -241,7 +245,8 @@ ts_moves ts_fastest_moves(const ts_planner *planner, ts_dtype dtype, const ts_sh
 {
     ts_moves fastest = ts_reduction_moves(planner, shape, from, across, to, true);
     *time_ps = ts_moves_ps(planner, dtype, shape, &fastest);
-    const bool plain = fastest.count == 0 || (fastest.count == 1 && fastest.items[0].kind != TS_REDISTRIBUTE);
+    const bool plain =
+        fastest.count == 0 || (fastest.count == 1 && fastest.items[0].kind != TS_REDISTRIBUTE);
     for (int anywhere = 0; anywhere <= (across != 0) && !plain; anywhere++) {
         walk way = begin(planner, shape, from, to);
         const uint32_t left = scatter_into_place(&way, across, true);
@@ -283,14 +288,16 @@ double ts_moves_ps(const ts_planner *planner, ts_dtype dtype, const ts_shape *sh
     for (int i = 0; i < moves->count; i++) {
         if (moves->items[i].local) {
             const ts_shape shard = ts_shard_shape(planner->mesh, shape, &moves->items[i].after);
-            time_ps += (double)(machine->slice->chip->launch_ps +
-                                ts_copy_ps(machine, ts_dtype_bytes(dtype, ts_shape_elements(&shard))));
+            time_ps +=
+                (double)(machine->slice->chip->launch_ps +
+                         ts_copy_ps(machine, ts_dtype_bytes(dtype, ts_shape_elements(&shard))));
             continue;
         }
         const ts_request request = ts_move_request(planner, dtype, shape, moves, i);
         const ts_exchange *exchange;
         ts_error ignored;
-        if (ts_exchange_plan(planner->program->catalog, &request, TS_NOWHERE, &exchange, &ignored) != TS_OK)
+        if (ts_exchange_plan(planner->program->catalog, &request, TS_NOWHERE, &exchange,
+                             &ignored) != TS_OK)
             return INFINITY;
         time_ps += (double)exchange->cost_ps;
     }

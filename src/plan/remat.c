@@ -43,7 +43,8 @@ static ts_status append(const rewriting *pass, int32_t index, ts_origin now, int
         const ts_value value = program->values.items[output];
         const bool repeatable = pass->origins[index].remat && !ts_plan_facts(planner, output)->kept;
         const int32_t made =
-            depth == 0 ? output : ts_program_add_value(program, value.name, value.dtype, &value.shape);
+            depth == 0 ? output
+                       : ts_program_add_value(program, value.name, value.dtype, &value.shape);
         values[original->input_count + i] = made;
         if (repeatable)
             pass->copies[output] = (copy){index, made, now.serial, now.round};

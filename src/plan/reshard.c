@@ -70,7 +70,8 @@ ts_status ts_plan_moves(ts_planner *planner, const ts_tensor *tensor, const ts_m
 }
 
 /* XLA calls this an involuntary full rematerialization. */
-static void warn_of_detour(const ts_planner *planner, const ts_tensor *tensor, const ts_moves *moves)
+static void warn_of_detour(const ts_planner *planner, const ts_tensor *tensor,
+                           const ts_moves *moves)
 {
     const ts_dtype dtype = ts_plan_dtype(planner, tensor);
     int64_t moved_bytes = 0, largest_bytes = 0;
@@ -80,7 +81,8 @@ static void warn_of_detour(const ts_planner *planner, const ts_tensor *tensor, c
         const ts_request request = ts_move_request(planner, dtype, &tensor->shape, moves, i);
         const ts_exchange *exchange;
         ts_error ignored;
-        if (ts_exchange_plan(planner->program->catalog, &request, TS_NOWHERE, &exchange, &ignored) != TS_OK)
+        if (ts_exchange_plan(planner->program->catalog, &request, TS_NOWHERE, &exchange,
+                             &ignored) != TS_OK)
             return;
         moved_bytes = ts_add_capped(moved_bytes, exchange->received_bytes);
         largest_bytes = ts_max(largest_bytes, exchange->bytes);

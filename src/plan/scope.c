@@ -84,9 +84,10 @@ static ts_status find_slot(const ts_planner *planner, const ts_node *name, ts_te
             *slot = &binding->tensors[loop->layer];
             return TS_OK;
         }
-    return ts_bad_input(err, name->where,
-                        "'%s' has %d layers; use it in a repeat of %d times, or pick one, as in %s.0",
-                        text, binding->layer_count, binding->layer_count, text);
+    return ts_bad_input(
+        err, name->where,
+        "'%s' has %d layers; use it in a repeat of %d times, or pick one, as in %s.0", text,
+        binding->layer_count, binding->layer_count, text);
 }
 
 ts_status ts_plan_look_up(ts_planner *planner, const ts_node *name, ts_tensor *tensor,
@@ -130,10 +131,11 @@ static ts_status merge(ts_planner *planner, const ts_tensor *old, ts_tensor *ten
         return TS_OK;
     }
     const ts_tensor merged = ts_plan_tensor(planner, dtype, &tensor->shape, &tensor->sharding);
-    TS_TRY(ts_plan_emit_unary(planner, (ts_instruction){.opcode = TS_OP_ALIAS}, tensor, &merged, err));
+    TS_TRY(
+        ts_plan_emit_unary(planner, (ts_instruction){.opcode = TS_OP_ALIAS}, tensor, &merged, err));
     *tensor = merged;
-    return ts_plan_emit_unary(planner, (ts_instruction){.opcode = TS_OP_ALIAS, .only = keepers}, old,
-                              &merged, err);
+    return ts_plan_emit_unary(planner, (ts_instruction){.opcode = TS_OP_ALIAS, .only = keepers},
+                              old, &merged, err);
 }
 
 ts_status ts_plan_bind(ts_planner *planner, const ts_node *name, const ts_tensor *tensor,

@@ -213,7 +213,7 @@ ts_status ts_step_output(ts_planner *planner, const ts_tensor *result, ts_error 
     TS_TRY(ts_plan_reshard(planner, result, &to, &placed, err));
     placed.name = name->text;
     if (given)
-        ts_plan_note_shardable(planner,
-                          (ts_shardable){TS_SHARDABLE_STEP, planner->at.node, placed, planner->at.pinned});
+        ts_plan_note_shardable(planner, (ts_shardable){TS_SHARDABLE_STEP, planner->at.node, placed,
+                                                       planner->at.pinned});
     return ts_plan_bind(planner, name, &placed, err);
 }

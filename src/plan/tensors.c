@@ -20,9 +20,11 @@ static ts_status read_file(ts_planner *planner, const ts_node *node, declaration
     const char *path;
     ts_npy *npy = TS_NEW(planner->arena, ts_npy);
     TS_TRY(ts_read_text(file, "file", &path, err));
-    TS_TRY(ts_npy_open(ts_path_beside(planner->arena, file->where.file, path), file->where, npy, err));
+    TS_TRY(
+        ts_npy_open(ts_path_beside(planner->arena, file->where.file, path), file->where, npy, err));
     if (!npy->dtype_known && !ts_node_get(node, "dtype"))
-        return ts_bad_input(err, file->where, "%s holds raw bytes; give the tensor's `dtype`", path);
+        return ts_bad_input(err, file->where, "%s holds raw bytes; give the tensor's `dtype`",
+                            path);
     ts_shape shape = npy->shape;
     if (read->layers > 0) {
         if (shape.rank == 0 || (shape.dims[0] != read->layers && !planner->job->long_rounds))
@@ -125,7 +127,8 @@ static ts_status declare(ts_planner *planner, const ts_node *name, const ts_node
         binding->tensors[layer] = input.tensor;
         TS_PUSH(planner->arena, program->inputs) = input;
     }
-    ts_plan_note_shardable(planner, (ts_shardable){TS_SHARDABLE_TENSOR, node, binding->tensors[0], pinned});
+    ts_plan_note_shardable(planner,
+                           (ts_shardable){TS_SHARDABLE_TENSOR, node, binding->tensors[0], pinned});
     return TS_OK;
 }
 

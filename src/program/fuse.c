@@ -28,7 +28,8 @@ void ts_program_fuse(ts_program *program)
             program->values.items[maker->outputs[0]].fused = true;
         bool reads = false;
         for (int32_t k = 0; maker && k < instruction->input_count; k++)
-            reads = reads || (maker->output_count > 0 && instruction->inputs[k] == maker->outputs[0]);
+            reads =
+                reads || (maker->output_count > 0 && instruction->inputs[k] == maker->outputs[0]);
         const bool passes_by =
             instruction->opcode == TS_OP_CONSTANT || instruction->opcode == TS_OP_COLLECTIVE;
         if (reads || !passes_by)

@@ -36,9 +36,9 @@ static int64_t padded_bytes(const ts_program *program, int32_t id)
 {
     const ts_value *value = &program->values.items[id];
     const ts_chip *chip = program->machine->slice->chip;
-    return value->fused ? 0
-                        : ts_min(ts_chip_padded_bytes(chip, value->dtype, &value->shape),
-                                 most_buffer_bytes);
+    return value->fused
+               ? 0
+               : ts_min(ts_chip_padded_bytes(chip, value->dtype, &value->shape), most_buffer_bytes);
 }
 
 /* Backwards, so that what an alias or a fused op reads lives as long as its result is needed. */
@@ -99,7 +99,8 @@ static void hand_over(ledger *book, const ts_instruction *instruction, int32_t a
     for (int32_t k = 0; k < instruction->input_count; k++) {
         const int32_t index = book->buffer_of[instruction->inputs[k]];
         buffer *input = index < 0 ? NULL : &book->buffers.items[index];
-        const ts_view *views = instruction->opcode == TS_OP_VECTOR ? instruction->vector->views : NULL;
+        const ts_view *views =
+            instruction->opcode == TS_OP_VECTOR ? instruction->vector->views : NULL;
         const ts_shape *shape = &book->program->values.items[output].shape;
         const bool in_order = !views || shape->rank == 0 || views[k].strides[shape->rank - 1] == 1;
         if (input && in_order && input->last <= done && input->last >= at &&
@@ -137,7 +138,8 @@ static void open_buffers(ledger *book)
         if (instruction->opcode != TS_OP_COLLECTIVE)
             continue;
         const ts_exchange *exchange = instruction->collective.exchange;
-        const int64_t scratch_bytes = ts_dtype_bytes(exchange->request.dtype, exchange->scratch_elements);
+        const int64_t scratch_bytes =
+            ts_dtype_bytes(exchange->request.dtype, exchange->scratch_elements);
         const buffer scratch = {-1, at, (int32_t)ts_max(at, book->first_read[output] - 1),
                                 ts_min(scratch_bytes, most_buffer_bytes)};
         TS_PUSH(book->arena, book->buffers) = scratch;
@@ -159,7 +161,8 @@ int ts_inflated_dim(const ts_chip *chip, const ts_value *value)
     double most = 1;
     for (int back = 1; back <= value->shape.rank && back <= padded.rank; back++) {
         const int dim = value->shape.rank - back;
-        const double growth = (double)padded.dims[padded.rank - back] / (double)ts_max(value->shape.dims[dim], 1);
+        const double growth =
+            (double)padded.dims[padded.rank - back] / (double)ts_max(value->shape.dims[dim], 1);
         if (growth > most) {
             most = growth;
             worst = dim;
@@ -189,7 +192,8 @@ static void list_largest(ts_arena *arena, ledger *book, int32_t peak_at, ts_memo
             entry.bytes = ts_dtype_bytes(value->dtype, ts_shape_elements(&value->shape));
             entry.inflated_dim = ts_inflated_dim(program->machine->slice->chip, value);
         }
-        ts_live_buffer *last = memory->largest.count ? &memory->largest.items[memory->largest.count - 1] : NULL;
+        ts_live_buffer *last =
+            memory->largest.count ? &memory->largest.items[memory->largest.count - 1] : NULL;
         if (last && value && value->name == last_name && last->padded_bytes == entry.padded_bytes)
             last->count++;
         else if (memory->largest.count < MOST_LISTED)
@@ -240,10 +244,10 @@ static void follow_device(ts_arena *arena, const ts_program *program, int32_t po
 ts_memory ts_program_memory(ts_arena *arena, const ts_program *program)
 {
     const ts_machine *machine = program->machine;
-    ts_memory memory = {
-        .capacity_bytes = machine->slice->chip->hbm_bytes / machine->devices_per_chip,
-        .peak_instruction = -1,
-        .bytes_during = TS_NEW_ARRAY(arena, int64_t, program->instructions.count)};
+    ts_memory memory = {.capacity_bytes =
+                            machine->slice->chip->hbm_bytes / machine->devices_per_chip,
+                        .peak_instruction = -1,
+                        .bytes_during = TS_NEW_ARRAY(arena, int64_t, program->instructions.count)};
     ts_arena *scratch = ts_arena_create(arena);
     uint64_t *role = NULL;
     ts_map *masks = ts_map_create(scratch), *roles = ts_map_create(scratch);

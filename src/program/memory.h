@@ -3,10 +3,10 @@
 #include "program/program.h"
 
 typedef struct ts_live_buffer {
-    int32_t value; /* -1 for a collective's own buffers. */
-    int32_t count; /* Of alike buffers, such as a weight's layers. */
+    int32_t value;               /* -1 for a collective's own buffers. */
+    int32_t count;               /* Of alike buffers, such as a weight's layers. */
     int64_t bytes, padded_bytes; /* Of each. */
-    int inflated_dim; /* The dimension that padding inflates most, or -1. */
+    int inflated_dim;            /* The dimension that padding inflates most, or -1. */
 } ts_live_buffer;
 
 typedef struct ts_memory {

@@ -42,7 +42,7 @@ typedef struct ts_input {
     double amount; /* The random values' scale, or the constant. */
     const ts_npy *file;
     int32_t layer; /* Along the file's first dimension, if it has one more than the tensor. */
-    bool donated; /* Its HBM is free after its last use; otherwise it stays to the end. */
+    bool donated;  /* Its HBM is free after its last use; otherwise it stays to the end. */
 } ts_input;
 
 typedef enum ts_opcode {

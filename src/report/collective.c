@@ -100,7 +100,8 @@ void ts_report_trial(ts_arena *arena, json_t *report, const ts_trial *trial,
     if (ts_trial_row_count(trial) > trial->sizes.count)
         put_winners(ts_put_array(report, "winners"), result);
     if (result->timing.hang)
-        ts_report_hang(arena, report, result->rows.items[result->shown].program, result->timing.hang);
+        ts_report_hang(arena, report, result->rows.items[result->shown].program,
+                       result->timing.hang);
     json_t *left_out = ts_put_array(report, "left_out");
     for (int32_t i = 0; i < result->left_out.count; i++) {
         json_t *entry = ts_put_object(left_out, NULL);

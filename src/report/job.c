@@ -20,7 +20,8 @@ const char *ts_instruction_title(ts_arena *arena, const ts_program *program, int
 
 void ts_report_note(ts_arena *arena, json_t *report, ts_note note)
 {
-    json_t *entry = ts_put_object(json_object_get(report, note.warning ? "warnings" : "notes"), NULL);
+    json_t *entry =
+        ts_put_object(json_object_get(report, note.warning ? "warnings" : "notes"), NULL);
     ts_put_where(arena, entry, "where", note.where);
     ts_put_text(entry, "text", note.text);
 }
@@ -64,13 +65,16 @@ static void put_alternative(ts_arena *arena, json_t *report, const char *key,
     const char *edit = line && line->where.line > 0
                            ? ts_format(arena, "change %s:%d to", line->where.file, line->where.line)
                            : "add the line";
-    const char *gain = estimate->timing.hang ? "it then ends in" : ts_format(arena, "it is %.2f times as fast, at", slowdown);
+    const char *gain = estimate->timing.hang
+                           ? "it then ends in"
+                           : ts_format(arena, "it is %.2f times as fast, at", slowdown);
     ts_put_text(json_object_get(report, "advice"), NULL,
                 ts_format(arena, "%s `%s: best`: %s %s%s", edit, key, gain,
                           other->timed ? "" : "about ", ts_time_label(other->time_ps).text));
 }
 
-static void put_run(ts_arena *arena, json_t *report, const ts_program *program, const ts_run_result *ran)
+static void put_run(ts_arena *arena, json_t *report, const ts_program *program,
+                    const ts_run_result *ran)
 {
     ts_put_integer(report, "ranks", ran->ranks);
     ts_put_flag(report, "verified", ran->verified);
@@ -78,8 +82,9 @@ static void put_run(ts_arena *arena, json_t *report, const ts_program *program, 
         json_t *mismatch = ts_put_object(report, "mismatch");
         ts_put_integer(mismatch, "failed_checks", ran->wrong_count);
         ts_put_text(mismatch, "step", ts_instruction_title(arena, program, ran->wrong_instruction));
-        ts_put_where(arena, mismatch, "where",
-                     program->steps.items[program->instructions.items[ran->wrong_instruction].step].where);
+        ts_put_where(
+            arena, mismatch, "where",
+            program->steps.items[program->instructions.items[ran->wrong_instruction].step].where);
     }
     json_t *outputs = ts_put_object(report, "outputs");
     for (int32_t i = 0; ran->checksums && i < program->outputs.count; i++) {

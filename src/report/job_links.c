@@ -46,14 +46,18 @@ static void warn_of_groups(ts_arena *arena, json_t *report, const ts_program *pr
         *ts_map_slot(seen, &request->groups, sizeof request->groups) = checked++;
         const ts_index_list outside = ts_outside_forwarders(arena, machine, request->groups);
         for (int32_t k = 0; k < outside.count; k++)
-            outside.items[k] = machine->position_of[(int64_t)outside.items[k] * machine->devices_per_chip];
+            outside.items[k] =
+                machine->position_of[(int64_t)outside.items[k] * machine->devices_per_chip];
         if (outside.count > 0)
-            ts_report_note(arena, report,
-                           (ts_note){true, program->steps.items[instruction->step].where,
-                                     ts_format(arena, "the groups of %s along %s form no box or ring, so %s must forward for groups that they are not in",
-                                               ts_collective_kind_names[request->kind],
-                                               ts_axes_text(arena, &machine->mesh, &request->groups->axes),
-                                               ts_say_chips((ts_speaker){arena, program}, outside))});
+            ts_report_note(
+                arena, report,
+                (ts_note){true, program->steps.items[instruction->step].where,
+                          ts_format(arena,
+                                    "the groups of %s along %s form no box or ring, so %s must "
+                                    "forward for groups that they are not in",
+                                    ts_collective_kind_names[request->kind],
+                                    ts_axes_text(arena, &machine->mesh, &request->groups->axes),
+                                    ts_say_chips((ts_speaker){arena, program}, outside))});
     }
 }
 
@@ -75,11 +79,13 @@ static void put_straggler(ts_arena *arena, json_t *report, const ts_estimate *es
     for (int32_t i = 0; i < estimate->timing.critical_path.count; i++) {
         const ts_path_entry *entry = &estimate->timing.critical_path.items[i];
         const int32_t chip = ts_machine_chip(machine, entry->position);
-        const bool local = ts_is_local(estimate->program->instructions.items[entry->instruction].opcode);
+        const bool local =
+            ts_is_local(estimate->program->instructions.items[entry->instruction].opcode);
         const ts_link *link = entry->link < 0 ? NULL : &slice->links[entry->link];
         const ts_link *sound = entry->link < 0 ? NULL : &slice->pristine->links[entry->link];
         if (local ? !slice->chip_slowdown || slice->chip_slowdown[chip] <= 1
-                  : !link || (link->bytes_per_s >= sound->bytes_per_s && link->latency_ps <= sound->latency_ps))
+                  : !link || (link->bytes_per_s >= sound->bytes_per_s &&
+                              link->latency_ps <= sound->latency_ps))
             continue;
         const int32_t culprit = local ? chip : slice->chip_count + entry->link;
         held_ps[culprit] += entry->end_ps - entry->start_ps;
@@ -104,9 +110,10 @@ static void put_critical_path(ts_arena *arena, json_t *path, const ts_estimate *
         const ts_instruction *instruction = &program->instructions.items[on_path->instruction];
         json_t *entry = ts_put_object(path, NULL);
         ts_put_text(entry, "step", ts_instruction_title(arena, program, on_path->instruction));
-        ts_put_text(entry, "kind", instruction->opcode == TS_OP_COLLECTIVE
-                                       ? ts_collective_kind_names[instruction->collective.exchange->request.kind]
-                                       : ts_opcode_names[instruction->opcode]);
+        ts_put_text(entry, "kind",
+                    instruction->opcode == TS_OP_COLLECTIVE
+                        ? ts_collective_kind_names[instruction->collective.exchange->request.kind]
+                        : ts_opcode_names[instruction->opcode]);
         ts_put_integer(entry, "chip", ts_machine_chip(program->machine, on_path->position));
         ts_put_us(entry, "start_us", on_path->start_ps);
         ts_put_us(entry, "end_us", on_path->end_ps);
@@ -131,7 +138,8 @@ void ts_report_links(ts_arena *arena, json_t *report, const ts_estimate *estimat
         put_link(ici, "busiest_link", &machine->slice->links[busiest]);
         json_t *entry = json_object_get(ici, "busiest_link");
         ts_put_integer(entry, "bytes", timing->link_bytes[busiest]);
-        ts_put_number(entry, "utilization", (double)timing->link_busy_ps[busiest] / (double)timing->time_ps);
+        ts_put_number(entry, "utilization",
+                      (double)timing->link_busy_ps[busiest] / (double)timing->time_ps);
     }
     json_t *alignment = ts_put_array(report, "alignment");
     for (int axis = 0; axis < machine->mesh.axis_count; axis++)

@@ -30,7 +30,9 @@ static double least_bytes(const ts_program *program, const ts_instruction *instr
     double bytes = 0;
     for (int32_t i = 0; i < instruction->input_count + instruction->output_count; i++) {
         const ts_value *value = &program->values.items[ts_instruction_value(instruction, i)];
-        bytes += value->fused ? 0 : (double)ts_dtype_bytes(value->dtype, ts_shape_elements(&value->shape));
+        bytes += value->fused
+                     ? 0
+                     : (double)ts_dtype_bytes(value->dtype, ts_shape_elements(&value->shape));
     }
     return fmin(bytes, (double)instruction->cost.hbm_bytes);
 }
@@ -52,9 +54,11 @@ static void add_local(const ts_program *program, const ts_instruction *instructi
     total->hbm_bytes += (double)cost->hbm_bytes;
     total->least_bytes += bytes;
     total->mxu_cycles += (double)cost->mxu_cycles;
-    total->ideal_ps += fmax(peak_ps, 1e12 * bytes * machine->devices_per_chip / machine->slice->chip->hbm_bytes_per_s);
+    total->ideal_ps += fmax(peak_ps, 1e12 * bytes * machine->devices_per_chip /
+                                         machine->slice->chip->hbm_bytes_per_s);
     if (peak_ps > 0 && !instruction->recomputed)
-        all->model_ps += peak_ps * ts_executing_share(program, instruction) / (1 + instruction->replicas);
+        all->model_ps +=
+            peak_ps * ts_executing_share(program, instruction) / (1 + instruction->replicas);
 }
 
 static totals add_up(ts_arena *arena, const ts_estimate *estimate)
@@ -97,9 +101,11 @@ static totals add_up(ts_arena *arena, const ts_estimate *estimate)
 
 static void put_step(ts_arena *arena, json_t *entry, const ts_step *step, const step_total *total)
 {
-    const ts_limiter limiter = total->link_ps > total->local_ps ? TS_LIMITER_LINKS
-                               : total->limited_ps[TS_LIMITER_MEMORY] > total->limited_ps[TS_LIMITER_COMPUTE]
-                                   ? TS_LIMITER_MEMORY : TS_LIMITER_COMPUTE;
+    const ts_limiter limiter =
+        total->link_ps > total->local_ps ? TS_LIMITER_LINKS
+        : total->limited_ps[TS_LIMITER_MEMORY] > total->limited_ps[TS_LIMITER_COMPUTE]
+            ? TS_LIMITER_MEMORY
+            : TS_LIMITER_COMPUTE;
     ts_put_text(entry, "op", step->op);
     ts_put_text(entry, "name", step->name);
     ts_put_where(arena, entry, "where", step->where);
@@ -157,7 +163,8 @@ void ts_report_steps(ts_arena *arena, json_t *report, const ts_job_outcome *outc
         if (errors && errors[step].value_squares > 0) {
             json_t *error = ts_put_object(entry, "added_error");
             ts_put_number(error, "largest", errors[step].largest);
-            ts_put_number(error, "relative_rms", sqrt(errors[step].squares / errors[step].value_squares));
+            ts_put_number(error, "relative_rms",
+                          sqrt(errors[step].squares / errors[step].value_squares));
         }
         sum.flops += total->flops;
         sum.padded_flops += total->padded_flops;
@@ -165,14 +172,18 @@ void ts_report_steps(ts_arena *arena, json_t *report, const ts_job_outcome *outc
         sum.local_ps += total->flops > 0 ? total->local_ps : 0;
     }
     ts_put_number(mxu, "flops", sum.flops);
-    ts_put_number(mxu, "hbm_gb_s", program->machine->slice->chip->hbm_bytes_per_s / 1e9 / program->machine->devices_per_chip);
+    ts_put_number(mxu, "hbm_gb_s",
+                  program->machine->slice->chip->hbm_bytes_per_s / 1e9 /
+                      program->machine->devices_per_chip);
     if (sum.flops > 0 && !outcome->estimate->timing.hang) {
         ts_put_number(mxu, "utilization", sum.peak_ps / sum.local_ps);
         ts_put_number(mxu, "padding_waste", 1 - sum.flops / sum.padded_flops);
-        ts_put_number(mxu, "model_flops_utilization", all.model_ps / (double)outcome->estimate->timing.time_ps);
+        ts_put_number(mxu, "model_flops_utilization",
+                      all.model_ps / (double)outcome->estimate->timing.time_ps);
     }
     json_t *collectives = ts_put_array(report, "collectives");
-    for (const exchange_total *total = all.exchanges.items; total && total < all.exchanges.items + all.exchanges.count; total++)
+    for (const exchange_total *total = all.exchanges.items;
+         total && total < all.exchanges.items + all.exchanges.count; total++)
         put_exchange(arena, ts_put_object(collectives, NULL), program, total,
                      index_of[program->instructions.items[total->first_instruction].step]);
 }

@@ -178,5 +178,7 @@ char *ts_json_text(ts_arena *arena, const json_t *json, size_t flags)
 
 void ts_put_where(ts_arena *arena, json_t *parent, const char *key, ts_where where)
 {
-    ts_put_text(parent, key, where.file && where.line > 0 ? ts_format(arena, "%s:%d", where.file, where.line) : where.file);
+    ts_put_text(parent, key,
+                where.file && where.line > 0 ? ts_format(arena, "%s:%d", where.file, where.line)
+                                             : where.file);
 }

@@ -42,7 +42,8 @@ void ts_report_mxu(json_t *report, const ts_systolic_array *array, ts_product_si
     ts_put_flag(report, "overlap", array->overlap);
     put_counts(report, array, sizes);
     json_t *all = ts_put_array(report, "dataflows");
-    for (ts_systolic_array other = {array->rows, array->columns, 0, array->overlap}; other.dataflow < TS_DATAFLOW_COUNT; other.dataflow++)
+    for (ts_systolic_array other = {array->rows, array->columns, 0, array->overlap};
+         other.dataflow < TS_DATAFLOW_COUNT; other.dataflow++)
         put_counts(ts_put_object(all, NULL), &other, sizes);
 }
 
@@ -57,7 +58,8 @@ static void put_frame(void *context, const ts_array_cell *cells)
     const filming *film = context;
     const bool sums_stay = film->array->dataflow == TS_OUTPUT_STATIONARY;
     json_t *frame = ts_put_array(film->frames, NULL);
-    for (const ts_array_cell *cell = cells; cell < cells + film->array->rows * film->array->columns; cell++) {
+    for (const ts_array_cell *cell = cells; cell < cells + film->array->rows * film->array->columns;
+         cell++) {
         json_t *entry = ts_put_array(frame, NULL);
         if (!cell->sideways.valid) {
             ts_put_number(entry, NULL, sums_stay ? cell->held : cell->next_held);
@@ -69,7 +71,8 @@ static void put_frame(void *context, const ts_array_cell *cells)
     }
 }
 
-static void put_matrix(json_t *report, const char *key, const double *values, int64_t rows, int64_t columns)
+static void put_matrix(json_t *report, const char *key, const double *values, int64_t rows,
+                       int64_t columns)
 {
     if (rows > MOST_SHOWN_SIDE || columns > MOST_SHOWN_SIDE)
         return;
@@ -93,7 +96,8 @@ void ts_report_stepping(ts_arena *arena, json_t *report, ts_stepping stepping, j
     put_matrix(report, "result", stepping.result, stepping.sizes.m, stepping.sizes.n);
 }
 
-static void print_grid(ts_arena *arena, const char *title, const char *const *cells, size_t count, size_t columns, FILE *out)
+static void print_grid(ts_arena *arena, const char *title, const char *const *cells, size_t count,
+                       size_t columns, FILE *out)
 {
     ts_table *table = ts_table_create(arena);
     ts_table_column(table, title, false);
@@ -109,10 +113,13 @@ static void print_grid(ts_arena *arena, const char *title, const char *const *ce
 
 static void print_matrix(ts_arena *arena, const char *title, const json_t *matrix, FILE *out)
 {
-    const size_t columns = json_array_size(json_array_get(matrix, 0)), count = json_array_size(matrix) * columns;
+    const size_t columns = json_array_size(json_array_get(matrix, 0)),
+                 count = json_array_size(matrix) * columns;
     const char **cells = TS_NEW_ARRAY(arena, const char *, (int64_t)count);
     for (size_t i = 0; i < count; i++)
-        cells[i] = ts_format(arena, "%g", json_number_value(json_array_get(json_array_get(matrix, i / columns), i % columns)));
+        cells[i] = ts_format(
+            arena, "%g",
+            json_number_value(json_array_get(json_array_get(matrix, i / columns), i % columns)));
     if (count > 0)
         print_grid(arena, title, cells, count, columns, out);
 }
@@ -122,37 +129,52 @@ static void print_frames(ts_arena *arena, const json_t *report, FILE *out)
     const json_t *frames = ts_get(report, "frames");
     ts_print_line(out, TS_STYLE_PLAIN,
                   strcmp(ts_get_text(report, "dataflow"), "os") == 0
-                      ? "\"a*b>s\" multiplies a, from the left, by b, from above, and keeps the sum s. \"[s]\" is idle."
-                      : "\"a*w>s\" multiplies a, from the left, by the w that the cell holds, adds the sum from "
+                      ? "\"a*b>s\" multiplies a, from the left, by b, from above, and keeps the "
+                        "sum s. \"[s]\" is idle."
+                      : "\"a*w>s\" multiplies a, from the left, by the w that the cell holds, adds "
+                        "the sum from "
                         "above, and passes s down. \"[w]\" is idle, with w loaded.");
     for (size_t cycle = 0; cycle < json_array_size(frames); cycle++) {
         const json_t *frame = json_array_get(frames, cycle);
         const char **cells = TS_NEW_ARRAY(arena, const char *, (int64_t)json_array_size(frame));
         for (size_t i = 0; i < json_array_size(frame); i++) {
             const json_t *cell = json_array_get(frame, i);
-            cells[i] = ts_format(arena, json_array_size(cell) == 1 ? "[%.4g]" : "%.4g*%.4g>%.4g", ts_get_number(cell, "0"),
-                                 ts_get_number(cell, "1"), ts_get_number(cell, "2"));
+            cells[i] = ts_format(arena, json_array_size(cell) == 1 ? "[%.4g]" : "%.4g*%.4g>%.4g",
+                                 ts_get_number(cell, "0"), ts_get_number(cell, "1"),
+                                 ts_get_number(cell, "2"));
         }
-        print_grid(arena, ts_format(arena, "cycle %zu", cycle + 1), cells, json_array_size(frame), (size_t)ts_get_integer(report, "array.1"), out);
+        print_grid(arena, ts_format(arena, "cycle %zu", cycle + 1), cells, json_array_size(frame),
+                   (size_t)ts_get_integer(report, "array.1"), out);
     }
 }
 
 void ts_print_mxu(ts_arena *arena, const json_t *report, FILE *out)
 {
-    ts_print_field(out, TS_STYLE_HEADING, "Product",
-                   ts_format(arena, "[%" PRId64 ", %" PRId64 "] x [%" PRId64 ", %" PRId64 "] on a %s array, %s, %s",
-                             ts_get_integer(report, "m"), ts_get_integer(report, "k"), ts_get_integer(report, "k"),
-                             ts_get_integer(report, "n"), ts_get_joined(arena, report, "array", "x"), ts_get_text(report, "dataflow"),
-                             ts_get_flag(report, "overlap") ? "with each tile behind the one before" : "a tile at a time"));
-    ts_print_field(out, TS_STYLE_HEADING, "Cycles",
-                   ts_format(arena, "%" PRId64 ", at %.1f%% utilisation; lost: %" PRId64 " to loading, %" PRId64 " to fill, %" PRId64 " to drain and %.0f to padding",
-                             ts_get_integer(report, "cycles"), 100 * ts_get_number(report, "utilization"),
-                             ts_get_integer(report, "lost_cycles.load"), ts_get_integer(report, "lost_cycles.fill"),
-                             ts_get_integer(report, "lost_cycles.drain"), ts_get_number(report, "lost_cycles.padding")));
+    ts_print_field(
+        out, TS_STYLE_HEADING, "Product",
+        ts_format(arena,
+                  "[%" PRId64 ", %" PRId64 "] x [%" PRId64 ", %" PRId64 "] on a %s array, %s, %s",
+                  ts_get_integer(report, "m"), ts_get_integer(report, "k"),
+                  ts_get_integer(report, "k"), ts_get_integer(report, "n"),
+                  ts_get_joined(arena, report, "array", "x"), ts_get_text(report, "dataflow"),
+                  ts_get_flag(report, "overlap") ? "with each tile behind the one before"
+                                                 : "a tile at a time"));
+    ts_print_field(
+        out, TS_STYLE_HEADING, "Cycles",
+        ts_format(arena,
+                  "%" PRId64 ", at %.1f%% utilisation; lost: %" PRId64 " to loading, %" PRId64
+                  " to fill, %" PRId64 " to drain and %.0f to padding",
+                  ts_get_integer(report, "cycles"), 100 * ts_get_number(report, "utilization"),
+                  ts_get_integer(report, "lost_cycles.load"),
+                  ts_get_integer(report, "lost_cycles.fill"),
+                  ts_get_integer(report, "lost_cycles.drain"),
+                  ts_get_number(report, "lost_cycles.padding")));
     fputc('\n', out);
-    static const char *const counts[] = {"cycles", "sram.left_reads", "sram.right_reads", "sram.result_reads", "sram.result_writes"};
+    static const char *const counts[] = {"cycles", "sram.left_reads", "sram.right_reads",
+                                         "sram.result_reads", "sram.result_writes"};
     ts_table *table = ts_table_create(arena);
-    ts_table_columns(table, "dataflow|>cycles|>A reads|>B reads|>C reads|>C writes|>A reuse|>B reuse");
+    ts_table_columns(table,
+                     "dataflow|>cycles|>A reads|>B reads|>C reads|>C writes|>A reuse|>B reuse");
     for (size_t i = 0; i < TS_DATAFLOW_COUNT; i++) {
         const json_t *row = json_array_get(ts_get(report, "dataflows"), i);
         ts_table_cell(table, "%s", ts_get_text(row, "dataflow"));

@@ -8,7 +8,8 @@ static const char folder[] = "src/report/page/";
 static void append_files(ts_text *page, const char *extension)
 {
     for (const ts_embedded_file *file = ts_embedded_files; file->path; file++)
-        if (strncmp(file->path, folder, strlen(folder)) == 0 && strcmp(strrchr(file->path, '.'), extension) == 0)
+        if (strncmp(file->path, folder, strlen(folder)) == 0 &&
+            strcmp(strrchr(file->path, '.'), extension) == 0)
             ts_append(page, "%s", file->text);
 }
 

@@ -33,8 +33,11 @@ void ts_put_slice_scene(json_t *scene, const ts_slice *slice, const ts_machine *
     json_t *links = ts_put_array(drawn, "links");
     for (int32_t i = 0; i < slice->link_count; i++) {
         const ts_link *link = &slice->links[i];
-        const double load = timing && timing->time_ps > 0 ? (double)timing->link_busy_ps[i] / (double)timing->time_ps : 0;
-        const int32_t row[] = {link->from, link->to, (int32_t)link->tier, link->wraps, link->dead ? -1 : (int32_t)(1000 * load + 0.5)};
+        const double load = timing && timing->time_ps > 0
+                                ? (double)timing->link_busy_ps[i] / (double)timing->time_ps
+                                : 0;
+        const int32_t row[] = {link->from, link->to, (int32_t)link->tier, link->wraps,
+                               link->dead ? -1 : (int32_t)(1000 * load + 0.5)};
         if (link->from != link->to)
             ts_put_integers(links, NULL, row, TS_COUNT_OF(row));
     }
@@ -61,7 +64,8 @@ static const char *label_of(ts_arena *arena, const ts_program *program, int32_t 
                      ts_axes_text(arena, &program->machine->mesh, &request->groups->axes), title);
 }
 
-static void put_timeline(ts_arena *arena, json_t *scene, const ts_program *program, const ts_timing *timing)
+static void put_timeline(ts_arena *arena, json_t *scene, const ts_program *program,
+                         const ts_timing *timing)
 {
     bool *critical = TS_NEW_ARRAY(arena, bool, program->instructions.count);
     for (int32_t i = 0; i < timing->critical_path.count; i++)
@@ -73,13 +77,18 @@ static void put_timeline(ts_arena *arena, json_t *scene, const ts_program *progr
         if (when->start_ps < 0 || when->end_ps <= when->start_ps)
             continue;
         if (json_array_size(spans) == MOST_SPANS) {
-            leave_out(scene, ts_format(arena, "The timeline stops after %d ops, at %s.", MOST_SPANS, ts_time_label(when->start_ps).text));
+            leave_out(scene, ts_format(arena, "The timeline stops after %d ops, at %s.", MOST_SPANS,
+                                       ts_time_label(when->start_ps).text));
             return;
         }
-        const bool feeds = instruction->opcode == TS_OP_INFEED || instruction->opcode == TS_OP_OUTFEED;
+        const bool feeds =
+            instruction->opcode == TS_OP_INFEED || instruction->opcode == TS_OP_OUTFEED;
         json_t *span = ts_put_object(spans, NULL);
-        ts_put_text(span, "unit", !ts_is_local(instruction->opcode) ? "Links" : feeds ? "PCIe"
-                                  : instruction->cost.flops > 0    ? "MXU" : "Vector unit");
+        ts_put_text(span, "unit",
+                    !ts_is_local(instruction->opcode) ? "Links"
+                    : feeds                           ? "PCIe"
+                    : instruction->cost.flops > 0     ? "MXU"
+                                                      : "Vector unit");
         ts_put_text(span, "name", label_of(arena, program, i));
         ts_put_us(span, "start_us", when->start_ps);
         ts_put_us(span, "end_us", when->end_ps);
@@ -87,12 +96,14 @@ static void put_timeline(ts_arena *arena, json_t *scene, const ts_program *progr
     }
 }
 
-static void put_memory(json_t *samples, const ts_program *program, const ts_timing *timing, const ts_memory *memory)
+static void put_memory(json_t *samples, const ts_program *program, const ts_timing *timing,
+                       const ts_memory *memory)
 {
     const int32_t count = program->instructions.count;
     const int32_t each = (int32_t)ts_divide_up(ts_max(count, 1), MOST_SAMPLES);
     int64_t time_ps = 0;
-    for (int32_t first = 0; first < count && timing->instructions[first].start_ps >= 0; first += each) {
+    for (int32_t first = 0; first < count && timing->instructions[first].start_ps >= 0;
+         first += each) {
         int64_t bytes = 0;
         for (int32_t i = first; i < ts_min(first + each, count); i++)
             bytes = ts_max(bytes, memory->bytes_during[i]);
@@ -113,14 +124,16 @@ static void put_animations(ts_arena *arena, json_t *scene, const ts_program *pro
         if (instruction->opcode != TS_OP_COLLECTIVE)
             continue;
         const ts_exchange *exchange = instruction->collective.exchange;
-        const uintptr_t key[] = {exchange->request.kind, (uintptr_t)exchange->request.groups, (uintptr_t)exchange->algorithm};
+        const uintptr_t key[] = {exchange->request.kind, (uintptr_t)exchange->request.groups,
+                                 (uintptr_t)exchange->algorithm};
         if (ts_map_find(seen, key, sizeof key) >= 0)
             continue;
         *ts_map_slot(seen, key, sizeof key) = i;
         ts_error ignored;
         json_t *entry = ts_put_object(animations, NULL);
         ts_put_text(entry, "title", label_of(arena, program, i));
-        if (json_array_size(animations) > MOST_ANIMATIONS || exchange->request.kind == TS_REDISTRIBUTE ||
+        if (json_array_size(animations) > MOST_ANIMATIONS ||
+            exchange->request.kind == TS_REDISTRIBUTE ||
             ts_report_explanation(arena, entry, exchange, &ignored) != TS_OK ||
             json_dumpb(entry, NULL, 0, JSON_COMPACT) > MOST_ANIMATION_BYTES) {
             json_array_remove(animations, json_array_size(animations) - 1);
@@ -128,7 +141,9 @@ static void put_animations(ts_arena *arena, json_t *scene, const ts_program *pro
         }
     }
     if (skipped > 0)
-        leave_out(scene, ts_format(arena, "Collectives with no animation: %d. The page animates up to %d, on groups of at most 64 chips, and no redistribution.",
+        leave_out(scene, ts_format(arena,
+                                   "Collectives with no animation: %d. The page animates up to %d, "
+                                   "on groups of at most 64 chips, and no redistribution.",
                                    skipped, MOST_ANIMATIONS));
 }
 

@@ -25,11 +25,15 @@ static void append_value(ts_text *text, const ts_node *node)
 static void put_turns(json_t *turns, const ts_sweep *sweep, const json_t *rows)
 {
     int32_t stride = 1;
-    for (int32_t key = sweep->variations.count - 1; key >= 0; stride *= sweep->variations.items[key--].values->count)
+    for (int32_t key = sweep->variations.count - 1; key >= 0;
+         stride *= sweep->variations.items[key--].values->count)
         for (int32_t row = stride; row < (int32_t)json_array_size(rows); row++) {
-            const char *before = ts_get_text(json_array_get(rows, (size_t)(row - stride)), "bound_by");
+            const char *before =
+                ts_get_text(json_array_get(rows, (size_t)(row - stride)), "bound_by");
             const char *after = ts_get_text(json_array_get(rows, (size_t)row), "bound_by");
-            if ((sweep->first_row + row) / stride % sweep->variations.items[key].values->count == 0 || !*before || !*after || strcmp(before, after) == 0)
+            if ((sweep->first_row + row) / stride % sweep->variations.items[key].values->count ==
+                    0 ||
+                !*before || !*after || strcmp(before, after) == 0)
                 continue;
             json_t *turn = ts_put_object(turns, NULL);
             ts_put_integer(turn, "key", key);
@@ -62,8 +66,14 @@ static void add_row(ts_arena *arena, ts_table *table, const json_t *row, bool cs
     for (size_t i = 0; i < json_array_size(ts_get(row, "values")); i++)
         ts_table_cell(table, "%s", ts_get_text(json_array_get(ts_get(row, "values"), i), NULL));
     for (int i = 0; i < 2; i++)
-        ts_table_cell(table, "%s", !ts_get(row, times[i]) ? "" : csv ? ts_format(arena, "%.6f", ts_get_number(row, times[i])) : ts_get_time(row, times[i]).text);
-    ts_table_cell(table, "%s", ts_get(row, "error") ? "" : csv ? ts_format(arena, "%" PRId64, ts_get_integer(row, "hbm_peak_bytes")) : ts_get_bytes(row, "hbm_peak_bytes").text);
+        ts_table_cell(table, "%s",
+                      !ts_get(row, times[i]) ? ""
+                      : csv ? ts_format(arena, "%.6f", ts_get_number(row, times[i]))
+                            : ts_get_time(row, times[i]).text);
+    ts_table_cell(table, "%s",
+                  ts_get(row, "error") ? ""
+                  : csv ? ts_format(arena, "%" PRId64, ts_get_integer(row, "hbm_peak_bytes"))
+                        : ts_get_bytes(row, "hbm_peak_bytes").text);
     ts_table_cell(table, "%s", ts_get_text(row, "bound_by"));
     ts_table_cell(table, "%s", ts_get_text(row, ts_get(row, "error") && !csv ? "error" : "status"));
     if (csv)
@@ -75,26 +85,34 @@ static const char *turn_text(ts_arena *arena, const json_t *report, const json_t
     const json_t *keys = ts_get(report, "keys"), *values[2];
     const size_t key = (size_t)ts_get_integer(turn, "key");
     for (int end = 0; end < 2; end++)
-        values[end] = ts_get(json_array_get(ts_get(report, "rows"), (size_t)ts_get_integer(turn, end ? "rows.1" : "rows.0")), "values");
+        values[end] =
+            ts_get(json_array_get(ts_get(report, "rows"),
+                                  (size_t)ts_get_integer(turn, end ? "rows.1" : "rows.0")),
+                   "values");
     ts_text text = ts_text_in(arena);
-    ts_append(&text, "from bound by %s to %s as %s goes from %s to %s", ts_get_text(turn, "from"), ts_get_text(turn, "to"),
-              json_string_value(json_array_get(keys, key)), json_string_value(json_array_get(values[0], key)),
+    ts_append(&text, "from bound by %s to %s as %s goes from %s to %s", ts_get_text(turn, "from"),
+              ts_get_text(turn, "to"), json_string_value(json_array_get(keys, key)),
+              json_string_value(json_array_get(values[0], key)),
               json_string_value(json_array_get(values[1], key)));
     for (size_t other = 0; other < json_array_size(keys); other++)
         if (other != key)
-            ts_append(&text, ", with %s %s", json_string_value(json_array_get(keys, other)), json_string_value(json_array_get(values[0], other)));
+            ts_append(&text, ", with %s %s", json_string_value(json_array_get(keys, other)),
+                      json_string_value(json_array_get(values[0], other)));
     return text.chars;
 }
 
 void ts_print_sweep(ts_arena *arena, const json_t *report, FILE *out)
 {
-    enum { MOST_TURNS = 12 };
+    enum {
+        MOST_TURNS = 12
+    };
     const bool csv = strcmp(ts_get_text(report, "format"), "csv") == 0;
     const json_t *rows = ts_get(report, "rows"), *turns = ts_get(report, "turns");
     ts_table *table = ts_table_create(arena);
     for (size_t i = 0; i < json_array_size(ts_get(report, "keys")); i++)
         ts_table_column(table, ts_get_text(json_array_get(ts_get(report, "keys"), i), NULL), false);
-    ts_table_columns(table, csv ? ">time_us|>bound_us|>hbm_peak_bytes|bound_by|status|error" : ">modelled|>bound|>HBM|bound by|status");
+    ts_table_columns(table, csv ? ">time_us|>bound_us|>hbm_peak_bytes|bound_by|status|error"
+                                : ">modelled|>bound|>HBM|bound by|status");
     for (size_t i = 0; i < json_array_size(rows); i++)
         add_row(arena, table, json_array_get(rows, i), csv);
     if (csv) {
@@ -104,7 +122,8 @@ void ts_print_sweep(ts_arena *arena, const json_t *report, FILE *out)
     ts_table_print(table, out);
     for (size_t i = 0; i < json_array_size(turns) && i <= MOST_TURNS; i++)
         ts_print_field(out, TS_STYLE_HEADING, i == 0 ? "It turns" : "",
-                       i < MOST_TURNS ? turn_text(arena, report, json_array_get(turns, i)) : "and more, which --json lists");
+                       i < MOST_TURNS ? turn_text(arena, report, json_array_get(turns, i))
+                                      : "and more, which --json lists");
     if (ts_get_flag(report, "interrupted"))
         ts_print_field(out, TS_STYLE_WARNING, "Stopped", "by Ctrl-C, so later rows are missing");
 }

@@ -9,5 +9,7 @@ ts_status ts_views_make(ts_arena *arena, json_t *report, ts_views views, const t
         return ts_bad_input(err, TS_NOWHERE, "--trace-chips needs --trace FILE");
     if (views.page)
         ts_put_program_scene(arena, ts_put_object(report, "scene"), program, timing, memory);
-    return views.trace_path ? ts_trace_write(arena, report, program, views.traced_chips, views.trace_path, err) : TS_OK;
+    return views.trace_path
+               ? ts_trace_write(arena, report, program, views.traced_chips, views.trace_path, err)
+               : TS_OK;
 }

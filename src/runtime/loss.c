@@ -1,7 +1,7 @@
-#include "tensor/region.h"
 #include "runtime/loss.h"
 #include "runtime/host_traffic.h"
 #include "tensor/convert.h"
+#include "tensor/region.h"
 #include "vpu/formula.h"
 #include <math.h>
 
@@ -33,7 +33,8 @@ void ts_loss_measure(ts_engine *engine, const ts_instruction *instruction,
         spread.strides[dim] = view.strides[dim];
     }
     double *scales = TS_NEW_ARRAY(scratch, double, count);
-    ts_region_gather(scales, widened(scratch, scale->data, scale->dtype, ts_shape_elements(&scale->shape)),
+    ts_region_gather(scales,
+                     widened(scratch, scale->data, scale->dtype, ts_shape_elements(&scale->shape)),
                      &spread, sizeof(double));
     const double *before = widened(scratch, input->data, input->dtype, count);
     const double *after = widened(scratch, arrays->outputs->data, arrays->outputs->dtype, count);
@@ -54,7 +55,8 @@ const ts_added_error *ts_loss_total(ts_engine *engine)
     if (!engine->added_errors)
         return NULL;
     const int32_t count = engine->program->steps.count;
-    double *largest = TS_NEW_ARRAY(engine->arena, double, 3 * (int64_t)count), *sums = largest + count;
+    double *largest = TS_NEW_ARRAY(engine->arena, double, 3 * (int64_t)count),
+           *sums = largest + count;
     for (int32_t step = 0; step < count; step++) {
         largest[step] = engine->added_errors[step].largest;
         sums[step] = engine->added_errors[step].squares;
@@ -63,6 +65,7 @@ const ts_added_error *ts_loss_total(ts_engine *engine)
     ts_world_max_f64(engine->world, largest, count);
     ts_world_sum_f64(engine->world, sums, 2 * (int64_t)count);
     for (int32_t step = 0; step < count; step++)
-        engine->added_errors[step] = (ts_added_error){largest[step], sums[step], sums[count + step]};
+        engine->added_errors[step] =
+            (ts_added_error){largest[step], sums[step], sums[count + step]};
     return engine->added_errors;
 }

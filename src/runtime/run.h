@@ -22,11 +22,11 @@ typedef struct ts_added_error {
 typedef struct ts_run_result {
     int32_t ranks, threads;
     const char *kernel;
-    bool verified;             /* It was checked, ran to the end, and all was right. */
-    int64_t wrong_count;       /* Checks that failed. */
-    int32_t wrong_instruction; /* The first, or -1. */
-    const uint64_t *checksums; /* For each output; null if the program hung. */
-    const char *const *files;  /* For each output; null if none was written. */
+    bool verified;                      /* It was checked, ran to the end, and all was right. */
+    int64_t wrong_count;                /* Checks that failed. */
+    int32_t wrong_instruction;          /* The first, or -1. */
+    const uint64_t *checksums;          /* For each output; null if the program hung. */
+    const char *const *files;           /* For each output; null if none was written. */
     const ts_added_error *added_errors; /* For each step; null if none quantizes. */
     /* Host time, on the slowest rank. */
     double inputs_s, execute_s, verify_s, outputs_s;

@@ -62,7 +62,8 @@ static void shard_size(climber *self, int64_t size, const ts_axes *axes, unsigne
         if (!variable->free || !(kinds >> variable->given.kind & 1) || target == shape->rank)
             continue;
         for (int dim = 0; dim < shape->rank; dim++)
-            sharding->dims[dim] = dim == target ? *axes : without(&sharding->dims[dim], ts_axes_mask(axes));
+            sharding->dims[dim] =
+                dim == target ? *axes : without(&sharding->dims[dim], ts_axes_mask(axes));
     }
     attempt(self);
 }
@@ -89,7 +90,8 @@ static void move_sizes(climber *self, ts_arena *scratch)
     }
     for (int scope = 0; scope < TS_COUNT_OF(scopes); scope++)
         for (int32_t s = 0; s < sizes.count && !is_spent(self); s++) {
-            const ts_sharding_list ways = ts_all_shardings(scratch, self->mesh, &(ts_shape){1, {sizes.items[s]}}, MOST_SHARDINGS);
+            const ts_sharding_list ways = ts_all_shardings(
+                scratch, self->mesh, &(ts_shape){1, {sizes.items[s]}}, MOST_SHARDINGS);
             for (int32_t way = 0; way < ways.count; way++)
                 if (in_mesh_order(ways.items[way].dims))
                     shard_size(self, sizes.items[s], ways.items[way].dims, scopes[scope]);
@@ -103,7 +105,8 @@ static void move_variables(climber *self, ts_arena *scratch, bool with_twins)
     for (int32_t i = 0; i < count && !is_spent(self); i++) {
         if (!variables[i].free || (with_twins && variables[i].twin != i))
             continue;
-        const ts_sharding_list ways = ts_all_shardings(scratch, self->mesh, &variables[i].given.tensor.shape, MOST_SHARDINGS);
+        const ts_sharding_list ways =
+            ts_all_shardings(scratch, self->mesh, &variables[i].given.tensor.shape, MOST_SHARDINGS);
         for (int32_t way = 0; way < ways.count; way++) {
             for (int32_t other = i; other < (with_twins ? count : i + 1); other++)
                 if (other == i || (variables[other].free && variables[other].twin == i))
@@ -129,8 +132,10 @@ void ts_climb(ts_explorer *explorer, int64_t most_work)
     if (explorer->best < 0)
         return;
     ts_arena *scratch = ts_arena_create(explorer->forecaster.arena);
-    climber self = {explorer, explorer->forecaster.space, &explorer->forecaster.mesh, most_work, NULL, true};
-    self.choices = ts_duplicate(scratch, best_choices(&self), self.space->variables.count, sizeof *self.choices);
+    climber self = {
+        explorer, explorer->forecaster.space, &explorer->forecaster.mesh, most_work, NULL, true};
+    self.choices = ts_duplicate(scratch, best_choices(&self), self.space->variables.count,
+                                sizeof *self.choices);
     while (self.improved && !is_spent(&self)) {
         self.improved = false;
         move_sizes(&self, scratch);

@@ -18,7 +18,8 @@ static const ts_node *spec_node(const rewriting *pass, const ts_sharding *shardi
         const ts_node *names[TS_MAX_MESH_AXES] = {pass->null};
         for (int i = 0; i < axes->count; i++)
             names[i] = pass->axis_names[axes->axis[i]];
-        entries[dim] = axes->count > 1 ? ts_node_list(pass->arena, names, axes->count, TS_NOWHERE) : names[0];
+        entries[dim] =
+            axes->count > 1 ? ts_node_list(pass->arena, names, axes->count, TS_NOWHERE) : names[0];
     }
     return ts_node_list(pass->arena, entries, rank, TS_NOWHERE);
 }
@@ -31,10 +32,13 @@ static const ts_node *rewrite_variable(const rewriting *pass, const ts_node *nod
         if (variable->given.node != node)
             continue;
         if (variable->free)
-            node = ts_node_with(pass->arena, node, "sharding", spec_node(pass, &choice->sharding, variable->given.tensor.shape.rank));
+            node =
+                ts_node_with(pass->arena, node, "sharding",
+                             spec_node(pass, &choice->sharding, variable->given.tensor.shape.rank));
         if (choice->algorithm < 0)
             return node;
-        const ts_node *name = ts_node_scalar(pass->arena, ts_product_algorithm_names[choice->algorithm], TS_NOWHERE);
+        const ts_node *name =
+            ts_node_scalar(pass->arena, ts_product_algorithm_names[choice->algorithm], TS_NOWHERE);
         return ts_node_with(pass->arena, ts_node_with(pass->arena, node, "grid", NULL), "algorithm",
                             choice->algorithm == TS_PRODUCT_AUTO ? NULL : name);
     }
@@ -53,7 +57,8 @@ static const ts_node *rewrite_under(const rewriting *pass, const ts_node *parent
     return ts_node_with(pass->arena, parent, key, changed);
 }
 
-const ts_node *ts_candidate_document(ts_arena *arena, const ts_space *space, const ts_candidate *candidate)
+const ts_node *ts_candidate_document(ts_arena *arena, const ts_space *space,
+                                     const ts_candidate *candidate)
 {
     const ts_mesh *mesh = &candidate->mesh;
     rewriting pass = {arena, space, candidate, ts_node_scalar(arena, "null", TS_NOWHERE), {0}};
@@ -61,7 +66,9 @@ const ts_node *ts_candidate_document(ts_arena *arena, const ts_space *space, con
     for (int axis = 0; axis < mesh->axis_count; axis++) {
         pass.axis_names[axis] = ts_node_scalar(arena, mesh->names[axis], TS_NOWHERE);
         if (axis < space->machine->mesh.axis_count || mesh->sizes[axis] > 1)
-            sizes = ts_node_with(arena, sizes, mesh->names[axis], ts_node_scalar(arena, ts_format(arena, "%d", mesh->sizes[axis]), TS_NOWHERE));
+            sizes = ts_node_with(
+                arena, sizes, mesh->names[axis],
+                ts_node_scalar(arena, ts_format(arena, "%d", mesh->sizes[axis]), TS_NOWHERE));
     }
     if (!ts_mesh_same_sizes(mesh, &space->job.mesh)) {
         document = ts_node_with(arena, document, "mesh", sizes);

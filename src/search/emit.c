@@ -8,7 +8,8 @@
 
 static bool names_a_file(const char *key)
 {
-    return strcmp(key, "file") == 0 || strcmp(key, "topology") == 0 || strcmp(key, "base") == 0 || strcmp(key, "chip") == 0;
+    return strcmp(key, "file") == 0 || strcmp(key, "topology") == 0 || strcmp(key, "base") == 0 ||
+           strcmp(key, "chip") == 0;
 }
 
 static const ts_node *with_absolute_paths(ts_arena *arena, const ts_node *node, const char *key)
@@ -16,14 +17,17 @@ static const ts_node *with_absolute_paths(ts_arena *arena, const ts_node *node, 
     char resolved[PATH_MAX];
     struct stat about;
     if (node->kind == TS_NODE_SCALAR) {
-        const bool found = names_a_file(key) && realpath(ts_path_beside(arena, node->where.file, node->text), resolved) &&
-                           stat(resolved, &about) == 0 && !S_ISDIR(about.st_mode);
+        const bool found =
+            names_a_file(key) &&
+            realpath(ts_path_beside(arena, node->where.file, node->text), resolved) &&
+            stat(resolved, &about) == 0 && !S_ISDIR(about.st_mode);
         return found ? ts_node_scalar(arena, ts_format(arena, "%s", resolved), node->where) : node;
     }
     ts_node *copy = ts_duplicate(arena, node, 1, sizeof *node);
     copy->items = TS_NEW_ARRAY(arena, const ts_node *, node->count);
     for (int32_t i = 0; i < node->count; i++)
-        copy->items[i] = with_absolute_paths(arena, node->items[i], node->kind == TS_NODE_MAP ? node->keys[i]->text : "");
+        copy->items[i] = with_absolute_paths(arena, node->items[i],
+                                             node->kind == TS_NODE_MAP ? node->keys[i]->text : "");
     return copy;
 }
 

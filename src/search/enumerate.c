@@ -11,7 +11,8 @@ int ts_algorithm_count(const ts_space *space, const ts_variable *variable)
     return chooses ? TS_PRODUCT_ALGORITHM_COUNT : 1;
 }
 
-int64_t ts_count_candidates(ts_arena *arena, const ts_space *space, const ts_mesh *mesh, int64_t most)
+int64_t ts_count_candidates(ts_arena *arena, const ts_space *space, const ts_mesh *mesh,
+                            int64_t most)
 {
     int64_t count = 1;
     for (int32_t i = 0; i < space->variables.count && count <= most; i++) {
@@ -19,7 +20,8 @@ int64_t ts_count_candidates(ts_arena *arena, const ts_space *space, const ts_mes
         count *= ts_algorithm_count(space, variable);
         if (!variable->free)
             continue;
-        const ts_sharding_list all = ts_all_shardings(arena, mesh, &variable->given.tensor.shape, (int32_t)(most / count + 1));
+        const ts_sharding_list all = ts_all_shardings(arena, mesh, &variable->given.tensor.shape,
+                                                      (int32_t)(most / count + 1));
         count *= all.count;
         ts_free(all.items);
     }
@@ -37,7 +39,8 @@ void ts_enumerate(ts_explorer *explorer)
     for (int32_t i = 0; i < count; i++) {
         const ts_variable *variable = &space->variables.items[i];
         if (variable->free)
-            shardings[i] = ts_all_shardings(forecaster->arena, &forecaster->mesh, &variable->given.tensor.shape, INT32_MAX);
+            shardings[i] = ts_all_shardings(forecaster->arena, &forecaster->mesh,
+                                            &variable->given.tensor.shape, INT32_MAX);
         else
             TS_PUSH(forecaster->arena, shardings[i]) = choices[i].sharding;
         total *= (int64_t)shardings[i].count * ts_algorithm_count(space, variable);

@@ -21,7 +21,9 @@ bool ts_explorer_try(ts_explorer *explorer, const ts_choice *choices)
     explorer->tried_count++;
     if (!forecast.usable)
         return false;
-    const bool best = explorer->best < 0 || ts_forecast_beats(&forecast, &explorer->prospects.items[explorer->best].forecast);
+    const bool best =
+        explorer->best < 0 ||
+        ts_forecast_beats(&forecast, &explorer->prospects.items[explorer->best].forecast);
     int64_t *index = ts_map_slot(explorer->seen, &forecast.signature, sizeof forecast.signature);
     if (*index >= 0 && !ts_forecast_beats(&forecast, &explorer->prospects.items[*index].forecast))
         return false;
@@ -29,7 +31,8 @@ bool ts_explorer_try(ts_explorer *explorer, const ts_choice *choices)
         *index = explorer->prospects.count;
         TS_PUSH(forecaster->arena, explorer->prospects) = (ts_prospect){0};
     }
-    choices = ts_duplicate(forecaster->arena, choices, forecaster->space->variables.count, sizeof *choices);
+    choices = ts_duplicate(forecaster->arena, choices, forecaster->space->variables.count,
+                           sizeof *choices);
     explorer->prospects.items[*index] = (ts_prospect){{forecaster->mesh, choices}, forecast};
     explorer->best = best ? (int32_t)*index : explorer->best;
     return best;
@@ -78,18 +81,22 @@ static void climb(void *context, int64_t index, int thread)
     if (explorer->best < 0 || *explorer->interrupted)
         return;
     if (!explorer->forecaster.catalog)
-        explorer->forecaster = ts_forecaster_create(explorer->forecaster.arena, all->space, &explorer->forecaster.mesh);
+        explorer->forecaster = ts_forecaster_create(explorer->forecaster.arena, all->space,
+                                                    &explorer->forecaster.mesh);
     ts_climb(explorer, explorer->forecaster.work + all->more_work);
 }
 
 static int compare_prospects(const void *first, const void *second)
 {
     const ts_prospect *a = first, *b = second;
-    const int order = ts_forecast_beats(&b->forecast, &a->forecast) - ts_forecast_beats(&a->forecast, &b->forecast);
+    const int order = ts_forecast_beats(&b->forecast, &a->forecast) -
+                      ts_forecast_beats(&a->forecast, &b->forecast);
     for (int axis = 0; order == 0 && axis < a->candidate.mesh.axis_count; axis++)
         if (a->candidate.mesh.sizes[axis] != b->candidate.mesh.sizes[axis])
             return b->candidate.mesh.sizes[axis] - a->candidate.mesh.sizes[axis];
-    return order ? order : (a->forecast.signature > b->forecast.signature) - (a->forecast.signature < b->forecast.signature);
+    return order ? order
+                 : (a->forecast.signature > b->forecast.signature) -
+                       (a->forecast.signature < b->forecast.signature);
 }
 
 static int compare_explorers(const void *first, const void *second)
@@ -113,13 +120,20 @@ ts_exploration ts_explore(ts_arena *arena, const ts_space *space, double effort,
                           const atomic_bool *interrupted, bool show_progress)
 {
     const ts_mesh_list meshes = ts_space_meshes(arena, space);
-    expedition all = {.space = space, .exhaustive = is_small(arena, space, meshes), .progress = ts_progress_begin("exploring", show_progress)};
-    const int32_t count = (int32_t)ts_min(meshes.count, all.exhaustive ? INT32_MAX : ts_max(1, (int64_t)(effort * MOST_SEEDED_DEVICES) / space->machine->device_count));
+    expedition all = {.space = space,
+                      .exhaustive = is_small(arena, space, meshes),
+                      .progress = ts_progress_begin("exploring", show_progress)};
+    const int32_t count = (int32_t)ts_min(
+        meshes.count, all.exhaustive ? INT32_MAX
+                                     : ts_max(1, (int64_t)(effort * MOST_SEEDED_DEVICES) /
+                                                     space->machine->device_count));
     all.explorers = TS_NEW_ARRAY(arena, ts_explorer, count);
     for (int32_t i = 0; i < count; i++)
-        all.explorers[i] = (ts_explorer){.forecaster = {.arena = ts_arena_create(arena), .mesh = meshes.items[(int64_t)i * meshes.count / count]},
-                                         .interrupted = interrupted,
-                                         .best = -1};
+        all.explorers[i] =
+            (ts_explorer){.forecaster = {.arena = ts_arena_create(arena),
+                                         .mesh = meshes.items[(int64_t)i * meshes.count / count]},
+                          .interrupted = interrupted,
+                          .best = -1};
     const int rounds = all.exhaustive ? 0 : TS_COUNT_OF(meshes_in_round);
     all.share_each = 1.0 / (rounds + 1) / count;
     ts_parallel_for(ts_host_threads(), count, seed, &all);
@@ -139,6 +153,7 @@ ts_exploration ts_explore(ts_arena *arena, const ts_space *space, double effort,
             TS_PUSH(arena, found.prospects) = all.explorers[i].prospects.items[k];
     }
     if (found.prospects.count > 0)
-        qsort(found.prospects.items, (size_t)found.prospects.count, sizeof(ts_prospect), compare_prospects);
+        qsort(found.prospects.items, (size_t)found.prospects.count, sizeof(ts_prospect),
+              compare_prospects);
     return found;
 }

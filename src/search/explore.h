@@ -26,7 +26,8 @@ bool ts_explorer_try(ts_explorer *explorer, const ts_choice *choices);
 int ts_algorithm_count(const ts_space *space, const ts_variable *variable);
 
 /** How many candidates there are on a mesh; it stops counting past `most`. */
-int64_t ts_count_candidates(ts_arena *arena, const ts_space *space, const ts_mesh *mesh, int64_t most);
+int64_t ts_count_candidates(ts_arena *arena, const ts_space *space, const ts_mesh *mesh,
+                            int64_t most);
 void ts_enumerate(ts_explorer *explorer);
 /** Improves on the best so far, until no move helps or the forecaster has done so much work. */
 void ts_climb(ts_explorer *explorer, int64_t most_work);

@@ -1,4 +1,5 @@
-/* The best way to shard, place and run a job. Forecasts pick the finalists; the clock ranks them. */
+/* The best way to shard, place and run a job. Forecasts pick the finalists; the clock ranks them.
+ */
 #pragma once
 #include "search/space.h"
 #include "search/verdict.h"
@@ -31,12 +32,14 @@ typedef struct ts_search {
     const char *larger_slice; /* On which something would, or null. */
 } ts_search;
 
-ts_status ts_search_run(ts_arena *arena, const ts_search_options *options, ts_search *search, ts_error *err);
+ts_status ts_search_run(ts_arena *arena, const ts_search_options *options, ts_search *search,
+                        ts_error *err);
 
 /** The job on another slice, with a mesh axis resized if the mesh does not fit it. */
 const ts_node *ts_job_refitted(ts_arena *arena, const ts_node *document);
 /** The smallest slice of the same generation on which some candidate fits, or null. */
-const char *ts_smallest_fitting_slice(ts_arena *arena, const ts_space *space, const atomic_bool *interrupted);
+const char *ts_smallest_fitting_slice(ts_arena *arena, const ts_space *space,
+                                      const atomic_bool *interrupted);
 
 /** A job file's text, with its paths made absolute so that it works from any folder. */
 char *ts_job_text(ts_arena *arena, const ts_node *document);

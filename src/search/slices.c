@@ -13,7 +13,8 @@ static bool can_plan(ts_arena *arena, const ts_node *document)
     ts_job job;
     const ts_program *program;
     ts_error ignored;
-    const bool plans = ts_job_read(scratch, document, &job, &ignored) == TS_OK && ts_job_compile(scratch, &job, &program, &ignored) == TS_OK;
+    const bool plans = ts_job_read(scratch, document, &job, &ignored) == TS_OK &&
+                       ts_job_compile(scratch, &job, &program, &ignored) == TS_OK;
     ts_arena_destroy(scratch);
     return plans;
 }
@@ -28,7 +29,9 @@ const ts_node *ts_job_refitted(ts_arena *arena, const ts_node *document)
             const ts_node *sizes = mesh;
             for (int32_t axis = 0; axis < mesh->count; axis++)
                 if (axis == growing || alone)
-                    sizes = ts_node_with(arena, sizes, mesh->keys[axis]->text, ts_node_scalar(arena, axis == growing ? "-1" : "1", mesh->where));
+                    sizes = ts_node_with(
+                        arena, sizes, mesh->keys[axis]->text,
+                        ts_node_scalar(arena, axis == growing ? "-1" : "1", mesh->where));
             const ts_node *refitted = ts_node_with(arena, document, "mesh", sizes);
             if (can_plan(arena, refitted))
                 return refitted;
@@ -41,16 +44,19 @@ static bool something_fits(ts_arena *arena, const ts_node *document, const atomi
     ts_arena *scratch = ts_arena_create(arena);
     ts_space space;
     ts_error ignored;
-    bool fits = ts_space_read(scratch, ts_job_refitted(scratch, document), &space, &ignored) == TS_OK;
+    bool fits =
+        ts_space_read(scratch, ts_job_refitted(scratch, document), &space, &ignored) == TS_OK;
     if (fits) {
-        const ts_prospect_list found = ts_explore(scratch, &space, glance, interrupted, false).prospects;
+        const ts_prospect_list found =
+            ts_explore(scratch, &space, glance, interrupted, false).prospects;
         fits = found.count > 0 && found.items->forecast.excess_bytes == 0;
     }
     ts_arena_destroy(scratch);
     return fits;
 }
 
-const char *ts_smallest_fitting_slice(ts_arena *arena, const ts_space *space, const atomic_bool *interrupted)
+const char *ts_smallest_fitting_slice(ts_arena *arena, const ts_space *space,
+                                      const atomic_bool *interrupted)
 {
     const ts_slice *slice = space->job.slice;
     const char *generation = ts_substring(arena, slice->name, strcspn(slice->name, "-:"));
@@ -61,8 +67,10 @@ const char *ts_smallest_fitting_slice(ts_arena *arena, const ts_space *space, co
         for (int axis = 0; axis < slice->axis_count; axis++)
             shortest = sides[axis] <= sides[shortest] ? axis : shortest;
         sides[shortest] *= 2;
-        const char *name = ts_format(arena, "%s:%s", generation, ts_sides_text(arena, sides, slice->axis_count));
-        const ts_node *document = ts_node_with(arena, space->job.document, "topology", ts_node_scalar(arena, name, TS_NOWHERE));
+        const char *name =
+            ts_format(arena, "%s:%s", generation, ts_sides_text(arena, sides, slice->axis_count));
+        const ts_node *document = ts_node_with(arena, space->job.document, "topology",
+                                               ts_node_scalar(arena, name, TS_NOWHERE));
         if (something_fits(arena, ts_node_with(arena, document, "placement", NULL), interrupted))
             return name;
     }

@@ -14,7 +14,8 @@ static ts_status read_pins(ts_arena *arena, const ts_node *document, bool pinned
     const ts_node *pins = ts_read_list(arena, ts_node_get(document, "pinned"));
     for (int32_t i = 0; i < pins->count; i++) {
         int part = 0;
-        TS_TRY(ts_read_choice(arena, pins->items[i], "thing to pin", parts, TS_COUNT_OF(parts), &part, err));
+        TS_TRY(ts_read_choice(arena, pins->items[i], "thing to pin", parts, TS_COUNT_OF(parts),
+                              &part, err));
         pinned[part] = true;
     }
     return TS_OK;
@@ -44,7 +45,12 @@ static void add_variable(ts_arena *arena, ts_space *space, const ts_shardable *g
 
 ts_status ts_space_read(ts_arena *arena, const ts_node *document, ts_space *space, ts_error *err)
 {
-    enum { MESH, PLACEMENT, ALGORITHMS, SHARDINGS };
+    enum {
+        MESH,
+        PLACEMENT,
+        ALGORITHMS,
+        SHARDINGS
+    };
     bool pinned[4] = {0};
     ts_survey survey = {0};
     const ts_program *program;
@@ -55,7 +61,8 @@ ts_status ts_space_read(ts_arena *arena, const ts_node *document, ts_space *spac
     space->machine = program->machine;
     ts_job surveyed = space->job;
     surveyed.survey = &survey;
-    TS_TRY(ts_job_plan(arena, &surveyed, space->machine, surveyed.planner, &(ts_program *){NULL}, err));
+    TS_TRY(ts_job_plan(arena, &surveyed, space->machine, surveyed.planner, &(ts_program *){NULL},
+                       err));
     const bool frozen = survey.sees_shards || differs_by_device(program);
     const bool placed_by_hand = space->job.placement && space->job.placement->kind == TS_NODE_MAP;
     space->longest_loop = survey.longest_loop;
@@ -67,7 +74,8 @@ ts_status ts_space_read(ts_arena *arena, const ts_node *document, ts_space *spac
     ts_mesh *mesh = &space->job.mesh;
     if (space->mesh_free && mesh->axis_count == 1 && space->pinned_axes == 0) {
         const char *spare = "y";
-        while (ts_mesh_find_axis(mesh, spare) >= 0 || ts_node_get(ts_node_get(document, "rules"), spare) ||
+        while (ts_mesh_find_axis(mesh, spare) >= 0 ||
+               ts_node_get(ts_node_get(document, "rules"), spare) ||
                ts_node_get(ts_node_get(document, "sizes"), spare))
             spare = ts_format(arena, "%s2", spare);
         mesh->names[1] = spare;
@@ -84,15 +92,18 @@ bool ts_mesh_same_sizes(const ts_mesh *a, const ts_mesh *b)
     return true;
 }
 
-static void factor(ts_arena *arena, const ts_space *space, ts_mesh *mesh, int axis, int32_t left, ts_mesh_list *meshes)
+static void factor(ts_arena *arena, const ts_space *space, ts_mesh *mesh, int axis, int32_t left,
+                   ts_mesh_list *meshes)
 {
     if (axis == mesh->axis_count) {
         if (left == 1 && !ts_mesh_same_sizes(mesh, &space->job.mesh))
             TS_PUSH(arena, *meshes) = *mesh;
         return;
     }
-    for (int32_t size = left; size >= (axis == mesh->axis_count - 1 ? left : 1) && meshes->count < MOST_MESHES; size--)
-        if (left % size == 0 && (!(space->pinned_axes >> axis & 1) || size == space->job.mesh.sizes[axis])) {
+    for (int32_t size = left;
+         size >= (axis == mesh->axis_count - 1 ? left : 1) && meshes->count < MOST_MESHES; size--)
+        if (left % size == 0 &&
+            (!(space->pinned_axes >> axis & 1) || size == space->job.mesh.sizes[axis])) {
             mesh->sizes[axis] = size;
             factor(arena, space, mesh, axis + 1, left / size, meshes);
         }
@@ -133,7 +144,8 @@ static void list_from(listing *list, ts_sharding sharding, int dim)
         }
 }
 
-ts_sharding_list ts_all_shardings(ts_arena *arena, const ts_mesh *mesh, const ts_shape *shape, int32_t most)
+ts_sharding_list ts_all_shardings(ts_arena *arena, const ts_mesh *mesh, const ts_shape *shape,
+                                  int32_t most)
 {
     listing list = {arena, mesh, shape, most, {0}};
     list_from(&list, (ts_sharding){0}, 0);
@@ -146,7 +158,8 @@ ts_sharding ts_fit_sharding(const ts_mesh *mesh, const ts_shape *shape, const ts
     for (int dim = 0; dim < shape->rank; dim++)
         for (int i = 0; i < sharding->dims[dim].count; i++) {
             const int32_t size = mesh->sizes[sharding->dims[dim].axis[i]];
-            if (size > 1 && shape->dims[dim] % ((int64_t)ts_axes_size(mesh, &fitted.dims[dim]) * size) == 0)
+            if (size > 1 &&
+                shape->dims[dim] % ((int64_t)ts_axes_size(mesh, &fitted.dims[dim]) * size) == 0)
                 ts_axes_append(&fitted.dims[dim], sharding->dims[dim].axis[i]);
         }
     return fitted;

@@ -37,13 +37,16 @@ ts_mesh_list ts_space_meshes(ts_arena *arena, const ts_space *space);
 
 typedef TS_LIST(ts_sharding) ts_sharding_list;
 /** Every sharding of a shape, or just the first `most`. */
-ts_sharding_list ts_all_shardings(ts_arena *arena, const ts_mesh *mesh, const ts_shape *shape, int32_t most);
+ts_sharding_list ts_all_shardings(ts_arena *arena, const ts_mesh *mesh, const ts_shape *shape,
+                                  int32_t most);
 
 /** Drops axes of size 1, and those that no longer divide. */
-ts_sharding ts_fit_sharding(const ts_mesh *mesh, const ts_shape *shape, const ts_sharding *sharding);
+ts_sharding ts_fit_sharding(const ts_mesh *mesh, const ts_shape *shape,
+                            const ts_sharding *sharding);
 /** The job's own choices, fitted to a mesh. */
 ts_choice *ts_given_choices(ts_arena *arena, const ts_space *space, const ts_mesh *mesh);
 bool ts_mesh_same_sizes(const ts_mesh *a, const ts_mesh *b);
 
 /** The job file that a candidate stands for. */
-const ts_node *ts_candidate_document(ts_arena *arena, const ts_space *space, const ts_candidate *candidate);
+const ts_node *ts_candidate_document(ts_arena *arena, const ts_space *space,
+                                     const ts_candidate *candidate);

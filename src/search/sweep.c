@@ -18,7 +18,8 @@ ts_status ts_sweep_run(ts_arena *arena, const ts_node *document, ts_sweep *sweep
     for (int32_t i = 0; i < sweep->variations.count; i++)
         total = ts_multiply_capped(total, sweep->variations.items[i].values->count);
     if (total > TS_MAX_SWEEP_ROWS)
-        return ts_bad_input(err, TS_NOWHERE, "a sweep has at most %d rows; vary fewer values", TS_MAX_SWEEP_ROWS);
+        return ts_bad_input(err, TS_NOWHERE, "a sweep has at most %d rows; vary fewer values",
+                            TS_MAX_SWEEP_ROWS);
     sweep->first_row = (int32_t)(total * (sweep->part - 1) / sweep->part_count);
     sweep->row_count = (int32_t)(total * sweep->part / sweep->part_count) - sweep->first_row;
     sweep->rows = TS_NEW_ARRAY(arena, ts_judged, sweep->row_count);
@@ -26,7 +27,8 @@ ts_status ts_sweep_run(ts_arena *arena, const ts_node *document, ts_sweep *sweep
         const ts_node **changed = &sweep->rows[row].document;
         *changed = document;
         for (int32_t i = 0; i < sweep->variations.count; i++)
-            TS_TRY(ts_job_set(arena, *changed, sweep->variations.items[i].path, ts_sweep_value(sweep, row, i), changed, err));
+            TS_TRY(ts_job_set(arena, *changed, sweep->variations.items[i].path,
+                              ts_sweep_value(sweep, row, i), changed, err));
     }
     ts_judge_all(arena, sweep->rows, sweep->row_count, interrupted, "sweeping");
     for (int32_t row = 0; row < sweep->row_count; row++)

@@ -23,10 +23,12 @@ static void record(ts_arena *arena, const ts_estimate *estimate, ts_judged *job)
     job->bound_ps = estimate->bound_ps;
     job->peak_bytes = estimate->memory.peak_bytes;
     job->capacity_bytes = estimate->memory.capacity_bytes;
-    job->work = estimate->timing.simulated_events + 50 * (int64_t)program->instructions.count + 100 * (int64_t)job->chips;
+    job->work = estimate->timing.simulated_events + 50 * (int64_t)program->instructions.count +
+                100 * (int64_t)job->chips;
     for (int32_t i = 0; i < program->instructions.count; i++) {
         const ts_instruction *instruction = &program->instructions.items[i];
-        if (instruction->opcode == TS_OP_COLLECTIVE && !instruction->collective.exchange->request.algorithm)
+        if (instruction->opcode == TS_OP_COLLECTIVE &&
+            !instruction->collective.exchange->request.algorithm)
             job->collective_kinds |= 1U << instruction->collective.exchange->request.kind;
     }
 }
@@ -43,7 +45,8 @@ static void judge(void *context, int64_t index, int thread)
     ts_job job;
     ts_estimate estimate;
     ts_error err;
-    if (ts_job_read(scratch, judged->document, &job, &err) == TS_OK && ts_job_estimate(scratch, &job, &estimate, &err) == TS_OK)
+    if (ts_job_read(scratch, judged->document, &job, &err) == TS_OK &&
+        ts_job_estimate(scratch, &job, &estimate, &err) == TS_OK)
         record(arena, &estimate, judged);
     else
         judged->problem = ts_format(arena, "%s", err.message);
@@ -55,7 +58,8 @@ void ts_judge_all(ts_arena *arena, ts_judged *jobs, int32_t count, const atomic_
                   const char *activity)
 {
     const int threads = ts_host_threads();
-    court all = {jobs, count, interrupted, TS_NEW_ARRAY(arena, ts_arena *, threads), ts_progress_begin(activity, activity != NULL)};
+    court all = {jobs, count, interrupted, TS_NEW_ARRAY(arena, ts_arena *, threads),
+                 ts_progress_begin(activity, activity != NULL)};
     for (int thread = 0; thread < threads; thread++)
         all.arenas[thread] = ts_arena_create(arena);
     ts_parallel_for(threads, count, judge, &all);

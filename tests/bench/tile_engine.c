@@ -68,8 +68,8 @@ static peer peer_for(ts_product_arrays given)
         MUST(dnnl_memory_desc_create_with_tag(&layouts[i], 2, dims, types[arrays[i].dtype],
                                               dnnl_ab));
         made.arguments[i].arg = roles[i];
-        MUST(dnnl_memory_create(&made.arguments[i].memory, layouts[i], made.engine,
-                                arrays[i].data));
+        MUST(
+            dnnl_memory_create(&made.arguments[i].memory, layouts[i], made.engine, arrays[i].data));
     }
     dnnl_primitive_desc_t description;
     const char *name = "ref";
@@ -99,7 +99,8 @@ static void compare(ts_dtype dtype, const int64_t size[3], int32_t side)
     ts_product_arrays *arrays = TS_NEW_ARRAY(arena, ts_product_arrays, count);
     for (int32_t i = 0; i < count; i++) {
         const int32_t diagonal = i % side;
-        arrays[i] = i < side ? arrays_in(arena, dtype, size[0], size[1], size[2]) : arrays[diagonal];
+        arrays[i] =
+            i < side ? arrays_in(arena, dtype, size[0], size[1], size[2]) : arrays[diagonal];
         arrays[i].right = arrays[(diagonal + i / side) % side].right;
         arrays[i].result = array_in(arena, arrays[i].result.dtype, size[0], size[2]);
     }
@@ -127,10 +128,11 @@ static void compare(ts_dtype dtype, const int64_t size[3], int32_t side)
 int main(int count, char **words)
 {
     static const ts_dtype dtypes[] = {TS_BF16, TS_INT8, TS_F32};
-    static const int64_t shapes[][3] = {
-        {256, 256, 256}, {512, 512, 512}, {1024, 1024, 1024}, {2048, 2048, 2048},
-        {4096, 4096, 4096}, {8, 4096, 4096}, {1, 4096, 4096}, {64, 4096, 4096},
-        {4096, 4096, 8}, {4096, 4096, 1}, {4096, 16, 4096}, {1000, 333, 777}, {100, 5000, 100}};
+    static const int64_t shapes[][3] = {{256, 256, 256},    {512, 512, 512},    {1024, 1024, 1024},
+                                        {2048, 2048, 2048}, {4096, 4096, 4096}, {8, 4096, 4096},
+                                        {1, 4096, 4096},    {64, 4096, 4096},   {4096, 4096, 8},
+                                        {4096, 4096, 1},    {4096, 16, 4096},   {1000, 333, 777},
+                                        {100, 5000, 100}};
     expect_that(ts_host_threads() == 1, "set OMP_NUM_THREADS=1, to hold oneDNN to one core");
     printf("%-12s %-5s %8s %5s %5s %5s %8s %8s %6s %6s\n", "kernel", "dtype", "products", "m", "k",
            "n", "Gop/s", "oneDNN", "ratio", "check");

@@ -1,4 +1,5 @@
-/* Prints the fastest kernel's name, then a hash of each of many products, for neon.sh to compare. */
+/* Prints the fastest kernel's name, then a hash of each of many products, for neon.sh to compare.
+ */
 #include "mxu/cases.h"
 #include <inttypes.h>
 #include <stdio.h>

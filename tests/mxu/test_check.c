@@ -187,9 +187,12 @@ static void the_wrong_product_is_named(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_fault_is_caught), cmocka_unit_test(constant_and_positive_inputs_pass),
-        cmocka_unit_test(a_huge_k_passes),       cmocka_unit_test(infinities_and_nans_pass),
-        cmocka_unit_test(any_magnitude_passes),  cmocka_unit_test(the_wrong_product_is_named),
+        cmocka_unit_test(every_fault_is_caught),
+        cmocka_unit_test(constant_and_positive_inputs_pass),
+        cmocka_unit_test(a_huge_k_passes),
+        cmocka_unit_test(infinities_and_nans_pass),
+        cmocka_unit_test(any_magnitude_passes),
+        cmocka_unit_test(the_wrong_product_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

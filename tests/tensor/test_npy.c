@@ -72,7 +72,8 @@ static void what_cannot_be_read_is_named(void **state)
     assert_bad_input(read_box(sample("f32.npy"), origin, &box), "holds -7, which uint8 cannot");
     assert_bad_input(read_box(sample("e4m3.npy"), origin, &box), "does not say what its bytes are");
     assert_bad_input(read_box(sample("archive.npz"), origin, &box), ".npz");
-    assert_bad_input(read_box(sample("complex.npy"), origin, &box), "neither real numbers nor booleans");
+    assert_bad_input(read_box(sample("complex.npy"), origin, &box),
+                     "neither real numbers nor booleans");
     assert_bad_input(read_box(sample("absent.npy"), origin, &box), "No such file");
 }
 

@@ -162,7 +162,8 @@ static ts_status write_plain(emitter *e, ts_graph_node *node, ts_instruction *in
     switch (node->kind) {
     case TS_GRAPH_VECTOR:
         instruction->opcode = TS_OP_VECTOR;
-        instruction->vector = ts_duplicate(e->program->arena, node->vector, 1, sizeof(ts_vector_op));
+        instruction->vector =
+            ts_duplicate(e->program->arena, node->vector, 1, sizeof(ts_vector_op));
         return TS_OK;
     case TS_GRAPH_PRODUCT:
         instruction->opcode = TS_OP_PRODUCT;

@@ -71,12 +71,12 @@ typedef struct ts_fusion {
     ts_access access;      /* Where that reads it, if it is a formula. */
     bool one_access;       /* It is, and always reads there. */
     bool read_elsewhere;
-    bool inlined;          /* Computed in its reader's formula. */
-    bool on_chip;          /* Its own instruction on the host, but in its reader's kernel. */
-    int32_t position;      /* Instructions go by this, and then by their nodes' order. */
-    int32_t member_count;  /* Of a formula: the nodes inlined in it, linked in order. */
+    bool inlined;         /* Computed in its reader's formula. */
+    bool on_chip;         /* Its own instruction on the host, but in its reader's kernel. */
+    int32_t position;     /* Instructions go by this, and then by their nodes' order. */
+    int32_t member_count; /* Of a formula: the nodes inlined in it, linked in order. */
     ts_graph_node *next_member;
-    const ts_view *views;  /* Of its operands, from its formula's indices. */
+    const ts_view *views; /* Of its operands, from its formula's indices. */
 } ts_fusion;
 
 struct ts_graph_node {
@@ -110,8 +110,8 @@ struct ts_graph_node {
 };
 
 typedef struct ts_graph {
-    ts_arena *arena;     /* Dies after the import. */
-    ts_program *program; /* Its arena holds whatever an instruction will point to. */
+    ts_arena *arena;                /* Dies after the import. */
+    ts_program *program;            /* Its arena holds whatever an instruction will point to. */
     TS_LIST(ts_graph_node *) nodes; /* In order; no inputs or constants. */
     TS_LIST(ts_ref) outputs;        /* Dense. */
     int64_t evaluated_bytes;

@@ -1,7 +1,8 @@
 #include "base/numbers.h"
 #include "hlo/ops/op.h"
 
-static ts_ref exchange(const ts_hlo_task *task, ts_graph_collective how, ts_ref input, const ts_shape *shape)
+static ts_ref exchange(const ts_hlo_task *task, ts_graph_collective how, ts_ref input,
+                       const ts_shape *shape)
 {
     ts_graph *graph = task->graph;
     const ts_dtype dtype = input.dtype;
@@ -14,7 +15,8 @@ static ts_ref exchange(const ts_hlo_task *task, ts_graph_collective how, ts_ref 
     if (task->lowering->module->compiled && !reduces && dtype == TS_F32)
         input = ts_graph_convert(graph, input, ts_graph_narrow_dtype(graph, &input, 1));
     if (how.may_narrow)
-        input = ts_graph_whole(ts_graph_add(graph, TS_GRAPH_COPY, dtype, ts_ref_shape(input), &input, 1));
+        input = ts_graph_whole(
+            ts_graph_add(graph, TS_GRAPH_COPY, dtype, ts_ref_shape(input), &input, 1));
     ts_graph_node *node = ts_graph_add(graph, TS_GRAPH_COLLECTIVE, input.dtype, shape, &input, 1);
     node->collective = ts_duplicate(graph->arena, &how, 1, sizeof how);
     node->kept = graph->only != task->lowering->call->only; /* Others may be waiting in it. */
@@ -27,20 +29,27 @@ static ts_status read_reduction(ts_hlo_task *task, ts_graph_collective *how)
     int32_t number;
     TS_TRY(ts_hlo_computation_at(task, "to_apply", &number));
     const ts_hlo_computation *body = &module->computations.items[number];
-    const char *name = ts_substring(task->graph->arena, body->name.chars, (size_t)body->name.length);
+    const char *name =
+        ts_substring(task->graph->arena, body->name.chars, (size_t)body->name.length);
     how->may_narrow = module->compiled && strstr(name, "promoted") && task->arrays->dtype == TS_F32;
     static const char *const opcodes[] = {"add", "maximum", "minimum", "multiply", "or", "and"};
-    static const ts_reduction meanings[] = {TS_REDUCE_SUM, TS_REDUCE_MAX, TS_REDUCE_MIN, TS_REDUCE_PRODUCT, TS_REDUCE_MAX, TS_REDUCE_MIN};
+    static const ts_reduction meanings[] = {TS_REDUCE_SUM,     TS_REDUCE_MAX, TS_REDUCE_MIN,
+                                            TS_REDUCE_PRODUCT, TS_REDUCE_MAX, TS_REDUCE_MIN};
     int arithmetic = 0, known = 0;
-    for (const ts_hlo_op *op = &module->ops.items[body->first_op]; op < &module->ops.items[body->first_op + body->op_count]; op++) {
-        arithmetic += !ts_span_is(op->opcode, "parameter") && !ts_span_is(op->opcode, "convert") && !ts_span_is(op->opcode, "copy");
-        for (int i = 0; i < (task->arrays->dtype == TS_BOOL ? TS_COUNT_OF(opcodes) : TS_REDUCTION_COUNT); i++)
+    for (const ts_hlo_op *op = &module->ops.items[body->first_op];
+         op < &module->ops.items[body->first_op + body->op_count]; op++) {
+        arithmetic += !ts_span_is(op->opcode, "parameter") && !ts_span_is(op->opcode, "convert") &&
+                      !ts_span_is(op->opcode, "copy");
+        for (int i = 0;
+             i < (task->arrays->dtype == TS_BOOL ? TS_COUNT_OF(opcodes) : TS_REDUCTION_COUNT); i++)
             if (ts_span_is(op->opcode, opcodes[i])) {
                 how->request.reduction = meanings[i];
                 known++;
             }
     }
-    return arithmetic == 1 && known == 1 ? TS_OK : ts_hlo_fail(task, "is supported only with a sum, product, maximum or minimum");
+    return arithmetic == 1 && known == 1
+               ? TS_OK
+               : ts_hlo_fail(task, "is supported only with a sum, product, maximum or minimum");
 }
 
 /* The smallest set of mesh axes along which the pairs repeat, so that reports can name them. */
@@ -51,7 +60,10 @@ static void group_pairs(const ts_hlo_task *task, const int32_t *target_of, ts_re
     uint32_t crossed = 0;
     for (int32_t at = 0; at < program->machine->device_count; at++)
         for (int axis = 0; axis < mesh->axis_count && target_of[at] >= 0; axis++)
-            crossed |= ts_mesh_coordinate(mesh, at, axis) != ts_mesh_coordinate(mesh, target_of[at], axis) ? 1U << axis : 0;
+            crossed |=
+                ts_mesh_coordinate(mesh, at, axis) != ts_mesh_coordinate(mesh, target_of[at], axis)
+                    ? 1U << axis
+                    : 0;
     for (bool repeats = false; !repeats; crossed = (1U << mesh->axis_count) - 1) {
         const ts_axes axes = ts_axes_from_mask(crossed);
         const ts_groups *groups = request->groups = ts_groups_along(program->catalog, &axes);
@@ -99,16 +111,22 @@ static ts_status lower_tuple_all_to_all(ts_hlo_task *task, ts_graph_collective h
     const ts_shape row = {2, {1, ts_shape_elements(piece)}};
     ts_ref *pieces = TS_NEW_ARRAY(graph->arena, ts_ref, task->count), all;
     for (int32_t i = 0; i < task->count; i++)
-        if (task->count != how.request.groups->size || task->arrays[i].dtype != task->arrays->dtype ||
+        if (task->count != how.request.groups->size ||
+            task->arrays[i].dtype != task->arrays->dtype ||
             !ts_shape_equal(ts_ref_shape(task->arrays[i]), piece))
             return ts_hlo_misfit(task);
-    const ts_array stack = {ts_graph_narrow_dtype(graph, task->arrays, task->count), {2, {task->count, row.dims[1]}}, NULL};
+    const ts_array stack = {ts_graph_narrow_dtype(graph, task->arrays, task->count),
+                            {2, {task->count, row.dims[1]}},
+                            NULL};
     for (int32_t i = 0; i < task->count; i++)
-        pieces[i] = ts_graph_reshape(graph, ts_graph_convert(graph, task->arrays[i], stack.dtype), &row);
-    ts_graph_vector(graph, &(ts_vector_op){.kind = TS_VECTOR_CONCATENATE}, pieces, task->count, &stack, 1, &all);
+        pieces[i] =
+            ts_graph_reshape(graph, ts_graph_convert(graph, task->arrays[i], stack.dtype), &row);
+    ts_graph_vector(graph, &(ts_vector_op){.kind = TS_VECTOR_CONCATENATE}, pieces, task->count,
+                    &stack, 1, &all);
     all = ts_graph_convert(graph, exchange(task, how, all, &stack.shape), task->arrays->dtype);
     for (int32_t i = 0; i < task->count; i++)
-        pieces[i] = ts_graph_reshape(graph, ts_graph_slice(graph, all, (int64_t[]){i, 0}, &row), piece);
+        pieces[i] =
+            ts_graph_reshape(graph, ts_graph_slice(graph, all, (int64_t[]){i, 0}, &row), piece);
     ts_hlo_give(task, pieces, task->count);
     return TS_OK;
 }
@@ -118,7 +136,8 @@ static ts_status lower_collective(ts_hlo_task *task)
     const ts_collective_kind kind = (ts_collective_kind)task->variant;
     ts_graph_collective how = {.request.kind = kind};
     ts_dim_list along;
-    TS_TRY(kind == TS_PPERMUTE ? read_pairs(task, &how.request) : ts_hlo_groups(task, &how.request.groups));
+    TS_TRY(kind == TS_PPERMUTE ? read_pairs(task, &how.request)
+                               : ts_hlo_groups(task, &how.request.groups));
     TS_TRY(ts_hlo_dims(task, "dimensions", TS_MAX_RANK, &along));
     if (ts_kind_reduces(kind))
         TS_TRY(read_reduction(task, &how));
@@ -131,8 +150,9 @@ static ts_status lower_collective(ts_hlo_task *task)
     how.dim = along.dims[0];
     for (int32_t i = 0; i < task->count; i++) {
         ts_shape shape = *ts_ref_shape(task->arrays[i]);
-        if (ts_kind_has_pieces(kind) && (along.count != 1 || how.dim >= shape.rank ||
-                                         (kind != TS_ALL_GATHER && shape.dims[how.dim] % size != 0)))
+        if (ts_kind_has_pieces(kind) &&
+            (along.count != 1 || how.dim >= shape.rank ||
+             (kind != TS_ALL_GATHER && shape.dims[how.dim] % size != 0)))
             return ts_hlo_misfit(task);
         if (kind == TS_ALL_GATHER)
             shape.dims[how.dim] = ts_multiply_capped(shape.dims[how.dim], size);
@@ -146,7 +166,8 @@ static ts_status lower_collective(ts_hlo_task *task)
     return TS_OK;
 }
 
-/* The groups, each in the order of the slices that its members take; null unless those tile `dim`. */
+/* The groups, each in the order of the slices that its members take; null unless those tile `dim`.
+ */
 static const ts_groups *order_by_slice(const ts_hlo_task *task, const ts_groups *groups, int dim)
 {
     const int64_t length = task->type->shape.dims[dim];
@@ -165,7 +186,9 @@ static const ts_groups *order_by_slice(const ts_hlo_task *task, const ts_groups 
     }
     ts_error ignored;
     return ts_groups_listed(task->graph->program->catalog, positions, groups->count, groups->size,
-                            TS_NOWHERE, &groups, &ignored) == TS_OK ? groups : NULL;
+                            TS_NOWHERE, &groups, &ignored) == TS_OK
+               ? groups
+               : NULL;
 }
 
 void ts_hlo_offer_reduce_scatter(ts_hlo_task *task)
@@ -174,14 +197,16 @@ void ts_hlo_offer_reduce_scatter(ts_hlo_task *task)
     const ts_ref whole = task->arrays[0];
     const ts_shape *shape = ts_ref_shape(whole), *part = &task->type->shape;
     ts_graph_node *all_reduce = whole.node;
-    if (all_reduce->kind != TS_GRAPH_COLLECTIVE || all_reduce->collective->request.kind != TS_ALL_REDUCE ||
-        all_reduce->only != graph->only || ts_shape_elements(part) == 0 ||
+    if (all_reduce->kind != TS_GRAPH_COLLECTIVE ||
+        all_reduce->collective->request.kind != TS_ALL_REDUCE || all_reduce->only != graph->only ||
+        ts_shape_elements(part) == 0 ||
         !ts_ref_is_dense((ts_ref){all_reduce, whole.access, all_reduce->dtype, all_reduce->dtype}))
         return;
     ts_graph_collective how = *all_reduce->collective;
     while (how.dim < shape->rank - 1 && part->dims[how.dim] == shape->dims[how.dim])
         how.dim++;
-    if (ts_shape_span(part, how.dim + 1, part->rank) != ts_shape_span(shape, how.dim + 1, shape->rank))
+    if (ts_shape_span(part, how.dim + 1, part->rank) !=
+        ts_shape_span(shape, how.dim + 1, shape->rank))
         return;
     how.request.kind = TS_REDUCE_SCATTER;
     how.request.groups = order_by_slice(task, how.request.groups, how.dim);
@@ -189,12 +214,16 @@ void ts_hlo_offer_reduce_scatter(ts_hlo_task *task)
         return;
     ts_site *own = graph->site;
     graph->site = all_reduce->site;
-    const ts_ref scattered = exchange(task, how, ts_graph_reshape(graph, all_reduce->operands[0], shape), part);
+    const ts_ref scattered =
+        exchange(task, how, ts_graph_reshape(graph, all_reduce->operands[0], shape), part);
     scattered.node->kept = false;
     graph->site = own;
     ts_shortcut *shortcut = TS_NEW(graph->arena, ts_shortcut);
-    *shortcut = (ts_shortcut){all_reduce, ts_graph_convert(graph, ts_graph_convert(graph, scattered, whole.read_as), whole.dtype)};
-    ts_graph_node *copy = ts_graph_add(graph, TS_GRAPH_COPY, whole.dtype, part, &task->result.array, 1);
+    *shortcut = (ts_shortcut){
+        all_reduce,
+        ts_graph_convert(graph, ts_graph_convert(graph, scattered, whole.read_as), whole.dtype)};
+    ts_graph_node *copy =
+        ts_graph_add(graph, TS_GRAPH_COPY, whole.dtype, part, &task->result.array, 1);
     copy->shortcut = shortcut;
     task->result.array = ts_graph_whole(copy);
 }

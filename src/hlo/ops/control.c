@@ -7,7 +7,8 @@
 static ts_scanner literal_of(const ts_hlo_task *task)
 {
     const ts_span text = task->op->literal;
-    return (ts_scanner){&task->lowering->module->source, text.chars, text.chars + text.length, task->lowering->err};
+    return (ts_scanner){&task->lowering->module->source, text.chars, text.chars + text.length,
+                        task->lowering->err};
 }
 
 static ts_status lower_parameter(ts_hlo_task *task)
@@ -35,7 +36,8 @@ static ts_status lower_constant(ts_hlo_task *task)
 static ts_status lower_tuple(ts_hlo_task *task)
 {
     task->result.count = task->count;
-    task->result.items = ts_duplicate(task->graph->arena, task->values, task->count, sizeof *task->values);
+    task->result.items =
+        ts_duplicate(task->graph->arena, task->values, task->count, sizeof *task->values);
     return TS_OK;
 }
 
@@ -68,7 +70,8 @@ static ts_status lower_device_id(ts_hlo_task *task)
     uint32_t *ids = TS_NEW_ARRAY(task->graph->arena, uint32_t, count);
     for (int32_t position = 0; counts && position < count; position++)
         ids[position] = (uint32_t)position;
-    task->result.array = ts_graph_constant(task->graph, &(ts_array){.dtype = TS_UINT32, .data = ids}, counts && count > 1);
+    task->result.array = ts_graph_constant(
+        task->graph, &(ts_array){.dtype = TS_UINT32, .data = ids}, counts && count > 1);
     return TS_OK;
 }
 
@@ -92,7 +95,8 @@ static const bool *devices_choosing(const ts_hlo_task *task, const int64_t *choi
 {
     const ts_graph *graph = task->graph;
     const int32_t count = varies ? graph->program->machine->device_count : 1;
-    bool *mask = TS_NEW_ARRAY(varies ? graph->program->arena : graph->arena, bool, count), all = true;
+    bool *mask = TS_NEW_ARRAY(varies ? graph->program->arena : graph->arena, bool, count),
+         all = true;
     *any = false;
     for (int32_t at = 0; at < count; at++) {
         if (varies && graph->only && !graph->only[at])
@@ -115,20 +119,22 @@ static ts_status read_choices(const ts_hlo_task *task, const ts_hlo_value *choos
         return ts_hlo_misfit(task);
     *choices = ts_graph_known(task->graph, ref, varies);
     if (!*choices)
-        return ts_hlo_fail(task, "depends on the values in a tensor, which is not supported: control "
-                                 "flow may use only counters, constants and the partition id");
+        return ts_hlo_fail(task,
+                           "depends on the values in a tensor, which is not supported: control "
+                           "flow may use only counters, constants and the partition id");
     return TS_OK;
 }
 
-static ts_status merge(const ts_hlo_task *task, const ts_hlo_value *values, const bool *const *onlys,
-                       int32_t count, ts_hlo_value *merged)
+static ts_status merge(const ts_hlo_task *task, const ts_hlo_value *values,
+                       const bool *const *onlys, int32_t count, ts_hlo_value *merged)
 {
     ts_arena *arena = task->graph->arena;
     ts_ref *refs = TS_NEW_ARRAY(arena, ts_ref, count);
     for (int32_t i = 0; i < count; i++) {
         refs[i] = values[i].array;
         if (values[i].count != values->count || !refs[i].node != !refs->node ||
-            (refs->node && (refs[i].dtype != refs->dtype || !ts_shape_equal(ts_ref_shape(refs[i]), ts_ref_shape(*refs)))))
+            (refs->node && (refs[i].dtype != refs->dtype ||
+                            !ts_shape_equal(ts_ref_shape(refs[i]), ts_ref_shape(*refs)))))
             return ts_hlo_misfit(task);
     }
     if (refs->node) {
@@ -206,9 +212,11 @@ static ts_status lower_conditional(ts_hlo_task *task)
     TS_TRY(read_choices(task, task->values, &choices, &varies));
     const bool by_truth = task->values->array.dtype == TS_BOOL; /* True comes first. */
     for (int32_t i = 0; i < count; i++) {
-        onlys[taken] = devices_choosing(task, choices, varies, by_truth ? 1 - i : i, count - 1, &any);
+        onlys[taken] =
+            devices_choosing(task, choices, varies, by_truth ? 1 - i : i, count - 1, &any);
         if (any)
-            TS_TRY(invoke_on(task, onlys[taken], branches[i], &task->values[1 + i], &results[taken]));
+            TS_TRY(
+                invoke_on(task, onlys[taken], branches[i], &task->values[1 + i], &results[taken]));
         taken += any;
     }
     task->result = results[0];
@@ -221,7 +229,8 @@ static ts_status lower_costed_call(ts_hlo_task *task, const ts_node *given)
     ts_graph *graph = task->graph;
     ts_graph_cost cost = {0};
     TS_TRY(ts_read_keys(graph->arena, given, "a custom call's cost", keys, task->lowering->err));
-    TS_TRY(ts_read_number(ts_node_get(given, "flops"), "flops", 0, 0x1p62, &cost.flops, task->lowering->err));
+    TS_TRY(ts_read_number(ts_node_get(given, "flops"), "flops", 0, 0x1p62, &cost.flops,
+                          task->lowering->err));
     TS_TRY(ts_read_bytes(ts_node_get(given, "bytes"), "bytes", &cost.bytes, task->lowering->err));
     const int32_t count = task->type->is_tuple ? task->type->count : 1;
     ts_array *types, nothing = {.dtype = TS_BOOL};
@@ -230,7 +239,8 @@ static ts_status lower_costed_call(ts_hlo_task *task, const ts_node *given)
     for (int32_t i = 0; i < task->count; i++)
         ts_hlo_flatten(graph->arena, &task->values[i], &operands);
     cost.has_result = count > 0;
-    ts_graph_node *node = ts_graph_add_many(graph, TS_GRAPH_COST, count > 0 ? types : &nothing, count, operands.items, operands.count);
+    ts_graph_node *node = ts_graph_add_many(graph, TS_GRAPH_COST, count > 0 ? types : &nothing,
+                                            count, operands.items, operands.count);
     node->cost = cost;
     node->kept = true;
     for (; node && count > 0; node = node->next_result)
@@ -241,11 +251,13 @@ static ts_status lower_costed_call(ts_hlo_task *task, const ts_node *given)
 
 static ts_status lower_custom_call(ts_hlo_task *task)
 {
-    static const char *const markers[] = {"Sharding", "LayoutConstraint", "annotate_device_placement"};
+    static const char *const markers[] = {"Sharding", "LayoutConstraint",
+                                          "annotate_device_placement"};
     const ts_span quoted = ts_hlo_text(task, "custom_call_target");
     if (quoted.length < 2)
         return ts_hlo_misfit(task);
-    const char *target = ts_substring(task->graph->arena, quoted.chars + 1, (size_t)quoted.length - 2);
+    const char *target =
+        ts_substring(task->graph->arena, quoted.chars + 1, (size_t)quoted.length - 2);
     const ts_node *cost = ts_node_get(task->lowering->call->custom_calls, target);
     if (cost)
         return lower_costed_call(task, cost);
@@ -254,8 +266,10 @@ static ts_status lower_custom_call(ts_hlo_task *task)
             return lower_identity(task);
     if (strcmp(target, "TopK") == 0 && task->count == 1 && task->values->array.node)
         return ts_hlo_lower_top_k(task);
-    return ts_hlo_fail(task, "calls %.60s, which cannot be emulated; for `estimate`, give the step "
-                             "`custom_calls: {%.60s: {flops: N, bytes: N}}`", target, target);
+    return ts_hlo_fail(task,
+                       "calls %.60s, which cannot be emulated; for `estimate`, give the step "
+                       "`custom_calls: {%.60s: {flops: N, bytes: N}}`",
+                       target, target);
 }
 
 const ts_hlo_kind ts_hlo_control_ops[] = {

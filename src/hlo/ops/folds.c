@@ -84,7 +84,8 @@ static ts_status lower_sort(ts_hlo_task *task)
     for (int32_t i = 0; i < 2 * task->count; i++)
         dtypes[i] = task->arrays[i / 2].dtype;
     ts_vector_op op = {.kind = TS_VECTOR_SORT, .dim = along.dims[0]};
-    TS_TRY(ts_hlo_formula(task, "to_apply", dtypes, 2 * task->count, &(const ts_dtype){TS_BOOL}, 1, &op.formula));
+    TS_TRY(ts_hlo_formula(task, "to_apply", dtypes, 2 * task->count, &(const ts_dtype){TS_BOOL}, 1,
+                          &op.formula));
     return ts_hlo_give_vector(task, &op, task->count);
 }
 
@@ -100,7 +101,8 @@ ts_status ts_hlo_lower_top_k(ts_hlo_task *task)
     if (!ts_shape_equal(&shape, &types[0].shape) || !ts_shape_equal(&shape, &types[1].shape) ||
         types[0].dtype != task->arrays->dtype || types[1].dtype != TS_INT32)
         return ts_hlo_misfit(task);
-    const ts_vector_op op = {.kind = TS_VECTOR_TOP_K, .smallest = ts_span_is(ts_hlo_text(task, "largest"), "false")};
+    const ts_vector_op op = {.kind = TS_VECTOR_TOP_K,
+                             .smallest = ts_span_is(ts_hlo_text(task, "largest"), "false")};
     return ts_hlo_give_vector(task, &op, 2);
 }
 

@@ -9,7 +9,8 @@ static bool has_starts(const ts_hlo_task *task, int32_t first, const ts_shape *p
                 task->arrays->dtype == task->type->dtype;
     for (int dim = 0; fits && dim < whole->rank; dim++) {
         const ts_ref start = task->arrays[first + dim];
-        fits = part->dims[dim] <= whole->dims[dim] && ts_is_index_dtype(start.dtype) && ts_ref_shape(start)->rank == 0;
+        fits = part->dims[dim] <= whole->dims[dim] && ts_is_index_dtype(start.dtype) &&
+               ts_ref_shape(start)->rank == 0;
     }
     return fits;
 }
@@ -40,7 +41,8 @@ static ts_status lower_dynamic_slice(ts_hlo_task *task)
 
 static ts_status lower_dynamic_update(ts_hlo_task *task)
 {
-    if (!has_starts(task, 2, ts_ref_shape(task->arrays[1])) || task->arrays[1].dtype != task->type->dtype ||
+    if (!has_starts(task, 2, ts_ref_shape(task->arrays[1])) ||
+        task->arrays[1].dtype != task->type->dtype ||
         !ts_shape_equal(ts_ref_shape(task->arrays[0]), &task->type->shape))
         return ts_hlo_misfit(task);
     return ts_hlo_give_vector(task, &(ts_vector_op){.kind = TS_VECTOR_DYNAMIC_UPDATE}, 1);
@@ -60,24 +62,30 @@ static bool indices_fit(const ts_indexing *how, indexed_shapes shapes)
         if (window_mask >> dim & 1)
             continue;
         index_dim += index_dim == vector_dim;
-        if (index_dim >= shapes.indices->rank || shapes.windows->dims[dim] != shapes.indices->dims[index_dim++])
+        if (index_dim >= shapes.indices->rank ||
+            shapes.windows->dims[dim] != shapes.indices->dims[index_dim++])
             return false;
     }
     index_dim += index_dim == vector_dim && vector_dim < shapes.indices->rank;
-    bool fits = index_dim == shapes.indices->rank && how->index_batch_dims.count == how->operand_batch_dims.count &&
-                how->index_map.count == (vector_dim < shapes.indices->rank ? shapes.indices->dims[vector_dim] : 1);
+    bool fits = index_dim == shapes.indices->rank &&
+                how->index_batch_dims.count == how->operand_batch_dims.count &&
+                how->index_map.count ==
+                    (vector_dim < shapes.indices->rank ? shapes.indices->dims[vector_dim] : 1);
     for (int i = 0; fits && i < how->index_batch_dims.count; i++)
         fits = how->index_batch_dims.dims[i] != vector_dim &&
-               shapes.indices->dims[how->index_batch_dims.dims[i]] == shapes.operand->dims[how->operand_batch_dims.dims[i]];
+               shapes.indices->dims[how->index_batch_dims.dims[i]] ==
+                   shapes.operand->dims[how->operand_batch_dims.dims[i]];
     return fits;
 }
 
 /* Also fills in the slice sizes, which follow from the windows. */
 static bool windows_fit(ts_indexing *how, indexed_shapes shapes)
 {
-    const uint32_t collapsed = ts_dims_mask(&how->collapsed_dims), batch = ts_dims_mask(&how->operand_batch_dims);
+    const uint32_t collapsed = ts_dims_mask(&how->collapsed_dims),
+                   batch = ts_dims_mask(&how->operand_batch_dims);
     if (batch & (collapsed | ts_dims_mask(&how->index_map)) ||
-        how->window_dims.count + how->collapsed_dims.count + how->operand_batch_dims.count != shapes.operand->rank)
+        how->window_dims.count + how->collapsed_dims.count + how->operand_batch_dims.count !=
+            shapes.operand->rank)
         return false;
     for (int dim = 0, next = 0; dim < shapes.operand->rank; dim++) {
         const bool single = (collapsed | batch) >> dim & 1;
@@ -105,7 +113,8 @@ static ts_status read_indexing(const ts_hlo_task *task, const char *const keys[5
     how->index_vector_dim = (int)vector_dim;
     *indexing = how;
     return ts_is_index_dtype(indices.dtype) && indices_fit(how, shapes) && windows_fit(how, shapes)
-               ? TS_OK : ts_hlo_misfit(task);
+               ? TS_OK
+               : ts_hlo_misfit(task);
 }
 
 static ts_status lower_gather(ts_hlo_task *task)
@@ -114,13 +123,15 @@ static ts_status lower_gather(ts_hlo_task *task)
                                        "operand_batching_dims", "start_indices_batching_dims"};
     ts_vector_op op = {.kind = TS_VECTOR_GATHER};
     TS_TRY(read_indexing(task, keys, task->arrays[1], &task->type->shape, &op.indexing));
-    return task->arrays->dtype == task->type->dtype ? ts_hlo_give_vector(task, &op, 1) : ts_hlo_misfit(task);
+    return task->arrays->dtype == task->type->dtype ? ts_hlo_give_vector(task, &op, 1)
+                                                    : ts_hlo_misfit(task);
 }
 
 static ts_status lower_scatter(ts_hlo_task *task)
 {
-    static const char *const keys[] = {"update_window_dims", "inserted_window_dims", "scatter_dims_to_operand_dims",
-                                       "input_batching_dims", "scatter_indices_batching_dims"};
+    static const char *const keys[] = {"update_window_dims", "inserted_window_dims",
+                                       "scatter_dims_to_operand_dims", "input_batching_dims",
+                                       "scatter_indices_batching_dims"};
     const int32_t count = task->count / 2;
     const ts_ref *updates = task->arrays + count + 1;
     ts_vector_op op = {.kind = TS_VECTOR_SCATTER};
@@ -131,7 +142,8 @@ static ts_status lower_scatter(ts_hlo_task *task)
     for (int32_t i = 0; fits && i < count; i++) {
         dtypes[i] = dtypes[count + i] = types[i].dtype;
         fits = task->arrays[i].dtype == dtypes[i] && updates[i].dtype == dtypes[i] &&
-               ts_shape_equal(ts_ref_shape(task->arrays[i]), &types->shape) && ts_shape_equal(&types[i].shape, &types->shape) &&
+               ts_shape_equal(ts_ref_shape(task->arrays[i]), &types->shape) &&
+               ts_shape_equal(&types[i].shape, &types->shape) &&
                ts_shape_equal(ts_ref_shape(updates[i]), ts_ref_shape(*updates));
     }
     if (!fits)

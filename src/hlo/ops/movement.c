@@ -43,7 +43,8 @@ static ts_status lower_reshape(ts_hlo_task *task)
 static ts_status lower_bitcast(ts_hlo_task *task)
 {
     const ts_hlo_module *module = task->lowering->module;
-    const ts_hlo_type *from = &module->ops.items[module->operands.items[task->op->first_operand]].type;
+    const ts_hlo_type *from =
+        &module->ops.items[module->operands.items[task->op->first_operand]].type;
     const ts_hlo_type *to = task->type;
     if (from->is_tuple || ts_shape_elements(&from->shape) != ts_shape_elements(&to->shape) ||
         ts_dtype_bits(from->dtype) != ts_dtype_bits(to->dtype))
@@ -59,8 +60,10 @@ static ts_status lower_bitcast(ts_hlo_task *task)
         order[dim] = i;
     }
     ref = ts_graph_transpose(task->graph, ts_graph_reshape(task->graph, ref, &stored), order);
-    if (to->dtype != ref.dtype && to->dtype != TS_BOOL && ts_scalar_accepts(TS_SCALAR_BITCAST, ref.dtype))
-        ref = ts_graph_scalar(task->graph, (ts_term){.kind = TS_SCALAR_BITCAST, .dtype = to->dtype}, &ref);
+    if (to->dtype != ref.dtype && to->dtype != TS_BOOL &&
+        ts_scalar_accepts(TS_SCALAR_BITCAST, ref.dtype))
+        ref = ts_graph_scalar(task->graph, (ts_term){.kind = TS_SCALAR_BITCAST, .dtype = to->dtype},
+                              &ref);
     task->result.array = ref;
     return TS_OK;
 }
@@ -109,7 +112,8 @@ static ts_status lower_concatenate(ts_hlo_task *task)
         ts_shape shape = *ts_ref_shape(task->arrays[i]);
         length = ts_add_capped(length, shape.dims[dim]);
         shape.dims[dim] = task->type->shape.dims[dim];
-        fits = task->arrays[i].dtype == task->type->dtype && ts_shape_equal(&shape, &task->type->shape);
+        fits = task->arrays[i].dtype == task->type->dtype &&
+               ts_shape_equal(&shape, &task->type->shape);
     }
     if (!fits || length != task->type->shape.dims[dim])
         return ts_hlo_misfit(task);
@@ -152,7 +156,8 @@ static ts_status lower_iota(ts_hlo_task *task)
         return ts_hlo_misfit(task);
     const ts_array line = {task->type->dtype, {1, {shape->dims[dim]}}, NULL};
     ts_ref numbers;
-    ts_graph_vector(task->graph, &(ts_vector_op){.kind = TS_VECTOR_IOTA}, NULL, 0, &line, 1, &numbers);
+    ts_graph_vector(task->graph, &(ts_vector_op){.kind = TS_VECTOR_IOTA}, NULL, 0, &line, 1,
+                    &numbers);
     task->result.array = ts_graph_broadcast(task->graph, numbers, shape, (int[]){(int)dim});
     return TS_OK;
 }

@@ -73,7 +73,8 @@ ts_status ts_hlo_dims(const ts_hlo_task *task, const char *key, int rank, ts_dim
 ts_status ts_hlo_scan_computation(const ts_hlo_task *task, ts_scanner *scan, int32_t *computation)
 {
     const ts_span name = ts_scan_name(scan);
-    *computation = (int32_t)ts_map_find(task->lowering->module->computation_named, name.chars, (size_t)name.length);
+    *computation = (int32_t)ts_map_find(task->lowering->module->computation_named, name.chars,
+                                        (size_t)name.length);
     if (*computation < 0)
         return ts_hlo_fail(task, "calls '%.*s', which is not in this file", TS_SHOW_SPAN(name));
     return TS_OK;
@@ -106,12 +107,15 @@ ts_status ts_hlo_formula(ts_hlo_task *task, const char *key, const ts_dtype *inp
         fits = ts_is_scalar_of(outputs.items[i], results[i]);
     if (!fits)
         return ts_hlo_misfit(task);
-    if (!ts_graph_take_formula(graph, first, refs, input_count, outputs.items, result_count, formula))
-        return ts_hlo_fail(task, "is not supported with a %s that does more than scalar arithmetic", key);
+    if (!ts_graph_take_formula(graph, first, refs, input_count, outputs.items, result_count,
+                               formula))
+        return ts_hlo_fail(task, "is not supported with a %s that does more than scalar arithmetic",
+                           key);
     return TS_OK;
 }
 
-static ts_status scan_window_field(ts_scanner *scan, ts_span field, ts_window_dim *dim, bool *reversed)
+static ts_status scan_window_field(ts_scanner *scan, ts_span field, ts_window_dim *dim,
+                                   bool *reversed)
 {
     if (ts_span_is(field, "pad")) {
         TS_TRY(ts_scan_integer(scan, -MOST_WINDOW, MOST_WINDOW, &dim->pad_low));
@@ -132,7 +136,8 @@ static ts_status scan_window_field(ts_scanner *scan, ts_span field, ts_window_di
     return TS_OK;
 }
 
-ts_status ts_hlo_window(const ts_hlo_task *task, int rank, ts_window_dim *window, uint32_t *reversed)
+ts_status ts_hlo_window(const ts_hlo_task *task, int rank, ts_window_dim *window,
+                        uint32_t *reversed)
 {
     ts_scanner scan;
     for (int dim = 0; dim < rank; dim++)
@@ -158,7 +163,9 @@ ts_status ts_hlo_window(const ts_hlo_task *task, int rank, ts_window_dim *window
 
 int64_t ts_window_count(const ts_window_dim *window, int64_t size)
 {
-    const int64_t spread = size == 0 ? 0 : ts_min(ts_multiply_capped(size - 1, window->base_dilation), INT64_MAX / 2) + 1;
+    const int64_t spread =
+        size == 0 ? 0
+                  : ts_min(ts_multiply_capped(size - 1, window->base_dilation), INT64_MAX / 2) + 1;
     const int64_t room = spread + window->pad_low + window->pad_high -
                          ((window->size - 1) * window->window_dilation + 1);
     return room < 0 ? 0 : room / window->stride + 1;
@@ -183,7 +190,9 @@ void ts_hlo_give(ts_hlo_task *task, const ts_ref *arrays, int32_t count)
     ts_hlo_value *items = TS_NEW_ARRAY(task->graph->arena, ts_hlo_value, count);
     for (int32_t i = 0; i < count; i++)
         items[i].array = arrays[i];
-    task->result = !task->type->is_tuple && count == 1 ? items[0] : (ts_hlo_value){.count = count, .items = items};
+    task->result = !task->type->is_tuple && count == 1
+                       ? items[0]
+                       : (ts_hlo_value){.count = count, .items = items};
 }
 
 ts_status ts_hlo_give_vector(ts_hlo_task *task, const ts_vector_op *op, int32_t count)

@@ -33,7 +33,7 @@ typedef struct ts_hlo_task {
     int variant;
     int32_t count;
     const ts_hlo_value *values;
-    const ts_ref *arrays; /* The same operands, if the op takes only arrays. */
+    const ts_ref *arrays;          /* The same operands, if the op takes only arrays. */
     const ts_hlo_value *arguments; /* Of the computation that it is in. */
     int32_t argument_count;
     ts_hlo_value result;
@@ -74,7 +74,8 @@ ts_where ts_hlo_where(const ts_hlo_task *task);
 void ts_hlo_report(const ts_hlo_task *task, const char *format, ...) TS_PRINTF(2);
 /** The message follows the op's opcode and name. */
 #define ts_hlo_fail(task, ...) (ts_hlo_report(task, __VA_ARGS__), (ts_status)TS_ERR_INPUT)
-#define ts_hlo_misfit(task) ts_hlo_fail(task, "has attributes, operands and a type that do not fit together")
+#define ts_hlo_misfit(task)                                                                        \
+    ts_hlo_fail(task, "has attributes, operands and a type that do not fit together")
 
 ts_span ts_hlo_text(const ts_hlo_task *task, const char *key);
 /** A scanner over an attribute's value; fails if the op lacks it. */
@@ -92,7 +93,8 @@ ts_status ts_hlo_formula(ts_hlo_task *task, const char *key, const ts_dtype *inp
                          int32_t input_count, const ts_dtype *results, int32_t result_count,
                          ts_formula *formula);
 /** The `window` attribute over so many dimensions. `reversed` may be null. */
-ts_status ts_hlo_window(const ts_hlo_task *task, int rank, ts_window_dim *window, uint32_t *reversed);
+ts_status ts_hlo_window(const ts_hlo_task *task, int rank, ts_window_dim *window,
+                        uint32_t *reversed);
 /** How many windows fit along a dimension. */
 int64_t ts_window_count(const ts_window_dim *window, int64_t size);
 /** The result's arrays, as types with no data; fails unless there are `count`. */

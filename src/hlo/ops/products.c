@@ -16,7 +16,8 @@ static ts_precision precision_of(const ts_hlo_task *task)
 static void choose_dtype(const ts_hlo_task *task, ts_ref operands[2])
 {
     ts_graph *graph = task->graph;
-    ts_dtype common = operands[0].dtype == operands[1].dtype ? operands[0].dtype : task->type->dtype;
+    ts_dtype common =
+        operands[0].dtype == operands[1].dtype ? operands[0].dtype : task->type->dtype;
     for (int i = 0; i < 2; i++)
         operands[i] = ts_graph_convert(graph, operands[i], common == TS_BOOL ? TS_INT8 : common);
     common = ts_graph_narrow_dtype(graph, operands, 2);
@@ -24,13 +25,15 @@ static void choose_dtype(const ts_hlo_task *task, ts_ref operands[2])
         operands[i] = ts_graph_convert(graph, operands[i], common);
 }
 
-static ts_ref multiply(const ts_hlo_task *task, ts_product labels, const ts_ref operands[2], const ts_shape *shape)
+static ts_ref multiply(const ts_hlo_task *task, ts_product labels, const ts_ref operands[2],
+                       const ts_shape *shape)
 {
     ts_graph *graph = task->graph;
     if (ts_shape_elements(ts_ref_shape(operands[0])) == 0 || ts_shape_elements(shape) == 0)
         return ts_graph_filled(graph, task->type->dtype, shape, 0);
     labels.precision = precision_of(task);
-    ts_graph_node *node = ts_graph_add(graph, TS_GRAPH_PRODUCT, task->type->dtype, shape, operands, 2);
+    ts_graph_node *node =
+        ts_graph_add(graph, TS_GRAPH_PRODUCT, task->type->dtype, shape, operands, 2);
     node->product = ts_duplicate(graph->program->arena, &labels, 1, sizeof labels);
     return ts_graph_whole(node);
 }
@@ -48,7 +51,8 @@ static ts_status lower_dot(ts_hlo_task *task)
         ts_dim_list left, right;
         TS_TRY(ts_hlo_dims(task, keys[contracts][0], shapes[0]->rank, &left));
         TS_TRY(ts_hlo_dims(task, keys[contracts][1], shapes[1]->rank, &right));
-        if (left.count != right.count || paired[0] & ts_dims_mask(&left) || paired[1] & ts_dims_mask(&right))
+        if (left.count != right.count || paired[0] & ts_dims_mask(&left) ||
+            paired[1] & ts_dims_mask(&right))
             return ts_hlo_misfit(task);
         paired[0] |= ts_dims_mask(&left);
         paired[1] |= ts_dims_mask(&right);
@@ -117,10 +121,15 @@ static ts_status read_convolution(const ts_hlo_task *task, convolution *conv)
 {
     const int rank = task->type->shape.rank;
     uint32_t reversed = 0;
-    *conv = (convolution){.spatial = rank - 2, .operands = {task->arrays[0], task->arrays[1]}, .batch_groups = 1, .feature_groups = 1};
+    *conv = (convolution){.spatial = rank - 2,
+                          .operands = {task->arrays[0], task->arrays[1]},
+                          .batch_groups = 1,
+                          .feature_groups = 1};
     if (conv->spatial > MOST_SPATIAL_DIMS)
-        return ts_hlo_fail(task, "is supported with at most %d spatial dimensions", MOST_SPATIAL_DIMS);
-    if (rank < 2 || ts_ref_shape(task->arrays[0])->rank != rank || ts_ref_shape(task->arrays[1])->rank != rank)
+        return ts_hlo_fail(task, "is supported with at most %d spatial dimensions",
+                           MOST_SPATIAL_DIMS);
+    if (rank < 2 || ts_ref_shape(task->arrays[0])->rank != rank ||
+        ts_ref_shape(task->arrays[1])->rank != rank)
         return ts_hlo_misfit(task);
     conv->window = TS_NEW_ARRAY(task->graph->program->arena, ts_window_dim, rank + 2);
     TS_TRY(read_labels(task, conv));
@@ -131,15 +140,19 @@ static ts_status read_convolution(const ts_hlo_task *task, convolution *conv)
     for (int i = 0; i < 2; i++)
         conv->operands[i] = ts_graph_transpose(task->graph, conv->operands[i], conv->orders[i]);
     conv->operands[1] = ts_graph_reverse(task->graph, conv->operands[1], reversed);
-    const int64_t *images = ts_ref_shape(conv->operands[0])->dims, *filter = ts_ref_shape(conv->operands[1])->dims;
-    bool fits = (conv->batch_groups == 1 || conv->feature_groups == 1) && images[0] % conv->batch_groups == 0 &&
+    const int64_t *images = ts_ref_shape(conv->operands[0])->dims,
+                  *filter = ts_ref_shape(conv->operands[1])->dims;
+    bool fits = (conv->batch_groups == 1 || conv->feature_groups == 1) &&
+                images[0] % conv->batch_groups == 0 &&
                 images[rank - 1] == ts_multiply_capped(filter[rank - 2], conv->feature_groups) &&
                 filter[rank - 1] % (conv->batch_groups * conv->feature_groups) == 0;
     const int64_t *result = task->type->shape.dims;
     for (int dim = 0; fits && dim < conv->spatial; dim++)
         fits = conv->window[2 + dim].size == filter[dim] &&
-               ts_window_count(&conv->window[2 + dim], images[1 + dim]) == result[conv->orders[2][1 + dim]];
-    fits = fits && result[conv->orders[2][0]] == images[0] / conv->batch_groups && result[conv->orders[2][rank - 1]] == filter[rank - 1];
+               ts_window_count(&conv->window[2 + dim], images[1 + dim]) ==
+                   result[conv->orders[2][1 + dim]];
+    fits = fits && result[conv->orders[2][0]] == images[0] / conv->batch_groups &&
+           result[conv->orders[2][rank - 1]] == filter[rank - 1];
     return fits ? TS_OK : ts_hlo_misfit(task);
 }
 
@@ -149,17 +162,20 @@ static ts_status lower_convolution(ts_hlo_task *task)
     convolution conv;
     TS_TRY(read_convolution(task, &conv));
     const int rank = conv.spatial + 2;
-    const ts_shape *images = ts_ref_shape(conv.operands[0]), *filter = ts_ref_shape(conv.operands[1]);
+    const ts_shape *images = ts_ref_shape(conv.operands[0]),
+                   *filter = ts_ref_shape(conv.operands[1]);
     if (ts_shape_elements(images) == 0 || ts_shape_elements(&task->type->shape) == 0) {
         task->result.array = ts_graph_filled(graph, task->type->dtype, &task->type->shape, 0);
         return TS_OK;
     }
-    ts_shape grouped = {rank + 2, {conv.batch_groups, images->dims[0] / conv.batch_groups}}, made = {.rank = rank};
+    ts_shape grouped = {rank + 2, {conv.batch_groups, images->dims[0] / conv.batch_groups}},
+             made = {.rank = rank};
     for (int dim = 0; dim < conv.spatial; dim++)
         grouped.dims[2 + dim] = images->dims[1 + dim];
     grouped.dims[rank] = conv.feature_groups;
     grouped.dims[rank + 1] = filter->dims[rank - 2];
-    conv.window[0] = conv.window[1] = conv.window[rank] = conv.window[rank + 1] = (ts_window_dim){1, 1, 0, 0, 1, 1};
+    conv.window[0] = conv.window[1] = conv.window[rank] = conv.window[rank + 1] =
+        (ts_window_dim){1, 1, 0, 0, 1, 1};
     conv.window[rank + 1].size = grouped.dims[rank + 1];
     ts_array patches = {conv.operands[0].dtype, {.rank = rank + 3}, NULL};
     for (int dim = 0; dim < rank + 2; dim++)
@@ -169,13 +185,21 @@ static ts_status lower_convolution(ts_hlo_task *task)
         return ts_hlo_fail(task, "has more than 2^50 elements after im2col");
     const ts_ref input = ts_graph_reshape(graph, conv.operands[0], &grouped);
     ts_ref operands[2];
-    ts_graph_vector(graph, &(ts_vector_op){.kind = TS_VECTOR_PATCHES, .window = conv.window}, &input, 1, &patches, 1, operands);
+    ts_graph_vector(graph, &(ts_vector_op){.kind = TS_VECTOR_PATCHES, .window = conv.window},
+                    &input, 1, &patches, 1, operands);
 
-    enum { GROUP, M, K, N };
-    const int64_t groups = conv.batch_groups * conv.feature_groups, n = filter->dims[rank - 1] / groups;
+    enum {
+        GROUP,
+        M,
+        K,
+        N
+    };
+    const int64_t groups = conv.batch_groups * conv.feature_groups,
+                  n = filter->dims[rank - 1] / groups;
     const int64_t m = ts_shape_span(&patches.shape, 1, rank);
     const bool by_batch = conv.feature_groups == 1;
-    operands[0] = ts_graph_reshape(graph, operands[0], &(ts_shape){3, {by_batch ? groups : m, by_batch ? m : groups, k}});
+    operands[0] = ts_graph_reshape(
+        graph, operands[0], &(ts_shape){3, {by_batch ? groups : m, by_batch ? m : groups, k}});
     operands[1] = ts_graph_reshape(graph, conv.operands[1], &(ts_shape){3, {k, groups, n}});
     const ts_product labels = {.left_labels = {by_batch ? GROUP : M, by_batch ? M : GROUP, K},
                                .right_labels = {K, GROUP, N},

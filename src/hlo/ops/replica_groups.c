@@ -42,13 +42,16 @@ static int64_t product_of(const dim_list *sizes)
 }
 
 /* Lays the ids out as `sizes`, and reads them in the order of the transposed array. */
-static ts_status transpose_ids(reader *in, const dim_list *sizes, const dim_list *order, id_list *list)
+static ts_status transpose_ids(reader *in, const dim_list *sizes, const dim_list *order,
+                               id_list *list)
 {
     uint64_t seen = 0;
     for (int i = 0; i < order->count; i++)
         seen |= order->values[i] < sizes->count ? UINT64_C(1) << order->values[i] : 0;
-    if (product_of(sizes) != in->devices || order->count != sizes->count || seen != (UINT64_C(1) << sizes->count) - 1)
-        return ts_scan_fail(&in->scan, "these groups do not arrange the mesh's %d devices", in->devices);
+    if (product_of(sizes) != in->devices || order->count != sizes->count ||
+        seen != (UINT64_C(1) << sizes->count) - 1)
+        return ts_scan_fail(&in->scan, "these groups do not arrange the mesh's %d devices",
+                            in->devices);
     int64_t strides[MOST_DIMS], stride = 1;
     for (int i = sizes->count - 1; i >= 0; stride *= sizes->values[i--])
         strides[i] = stride;
@@ -120,7 +123,8 @@ static ts_status scan_part(reader *in, const named_mesh *mesh, int64_t range[2])
     TS_TRY(scan_axis_name(in, &name));
     int axis = 0;
     for (range[0] = 1; axis < mesh->sizes.count; range[0] *= mesh->sizes.values[axis++])
-        if (mesh->names[axis].length == name.length && memcmp(mesh->names[axis].chars, name.chars, (size_t)name.length) == 0)
+        if (mesh->names[axis].length == name.length &&
+            memcmp(mesh->names[axis].chars, name.chars, (size_t)name.length) == 0)
             break;
     if (axis == mesh->sizes.count)
         return ts_scan_fail(&in->scan, "'%.*s' is no axis of this mesh", TS_SHOW_SPAN(name));
@@ -141,7 +145,8 @@ static ts_status scan_parts(reader *in, const named_mesh *mesh, id_list *list)
     int64_t ranges[TS_MAX_MESH_AXES - 1][2];
     int count = 0;
     TS_TRY(ts_scan_expect(&in->scan, "{"));
-    for (; count < TS_COUNT_OF(ranges) && !ts_scan_take(&in->scan, "}"); ts_scan_take(&in->scan, ","))
+    for (; count < TS_COUNT_OF(ranges) && !ts_scan_take(&in->scan, "}");
+         ts_scan_take(&in->scan, ","))
         TS_TRY(scan_part(in, mesh, ranges[count++]));
     dim_list sizes = {0}, order = {0};
     int dim_of[TS_MAX_MESH_AXES] = {0};
@@ -187,7 +192,8 @@ static ts_status scan_mesh(const ts_hlo_task *task, reader *in, id_list *list)
         TS_TRY(ts_scan_take(&in->scan, "[") ? scan_iota(in, list) : scan_ids(in, list));
         TS_TRY(ts_scan_expect(&in->scan, ")"));
     }
-    if (product_of(&mesh.sizes) != in->devices || (list->ids.count > 0 && list->ids.count != in->devices))
+    if (product_of(&mesh.sizes) != in->devices ||
+        (list->ids.count > 0 && list->ids.count != in->devices))
         return ts_scan_fail(&in->scan, "this is no mesh of the job's %d devices", in->devices);
     return scan_parts(in, &mesh, list);
 }
@@ -203,7 +209,8 @@ static ts_status scan_groups(const ts_hlo_task *task, reader *in, id_list *list)
     dim_list shape;
     TS_TRY(scan_list(in, "]", 1, &shape));
     if (shape.count != 2 || product_of(&shape) != in->devices)
-        return ts_scan_fail(&in->scan, "these groups do not hold the mesh's %d devices", in->devices);
+        return ts_scan_fail(&in->scan, "these groups do not hold the mesh's %d devices",
+                            in->devices);
     list->group_size = (int32_t)shape.values[1];
     TS_TRY(ts_scan_expect(&in->scan, "<=["));
     return scan_iota(in, list);
@@ -212,7 +219,8 @@ static ts_status scan_groups(const ts_hlo_task *task, reader *in, id_list *list)
 ts_status ts_hlo_groups(const ts_hlo_task *task, const ts_groups **groups)
 {
     const ts_program *program = task->graph->program;
-    reader in = {.arena = ts_arena_create(task->graph->arena), .devices = program->machine->device_count};
+    reader in = {.arena = ts_arena_create(task->graph->arena),
+                 .devices = program->machine->device_count};
     id_list list = {0};
     if (ts_hlo_text(task, "replica_groups").length > 0) {
         TS_TRY(ts_hlo_scanner(task, "replica_groups", &in.scan));

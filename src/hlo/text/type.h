@@ -18,6 +18,7 @@ ts_status ts_hlo_scan_type(ts_arena *arena, ts_scanner *scan, ts_hlo_type *type)
 /** "f32[4,8]" */
 char *ts_hlo_array_text(ts_arena *arena, ts_dtype dtype, const ts_shape *shape);
 
-/** Reads all that is left of `scan` as the elements of an array of this type, in row-major order. */
+/** Reads all that is left of `scan` as the elements of an array of this type, in row-major order.
+ */
 ts_status ts_hlo_scan_literal(ts_arena *arena, ts_scanner *scan, const ts_hlo_type *type,
                               ts_array *literal);

@@ -16,7 +16,7 @@ typedef struct ts_strip {
     const char *left;
     int64_t left_row_bytes;
     ts_panels right;
-    ts_slab sums; /* At most TS_STRIP_ROWS rows. */
+    ts_slab sums;  /* At most TS_STRIP_ROWS rows. */
     ts_slab ahead; /* Bytes that the next strip will want, to be fetched meanwhile. */
     int64_t steps;
     int64_t pass_steps;

@@ -125,7 +125,7 @@ typedef struct word_format {
 } word_format;
 
 TS_INLINED void fill_words(uint32_t *restrict words, step_rows step, int64_t column, int64_t count,
-                        word_format format, uint32_t kept)
+                           word_format format, uint32_t kept)
 {
 #pragma omp simd
     for (int64_t c = 0; c < count; c++)

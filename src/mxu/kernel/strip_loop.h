@@ -150,7 +150,8 @@ static void run_tile(const ts_strip *strip, tile at, int64_t vectors)
         run_rows(strip, at, VECTORS - 1);
 }
 
-/* Columns that end inside a vector go through a whole tile, so that nothing past them is touched. */
+/* Columns that end inside a vector go through a whole tile, so that nothing past them is touched.
+ */
 static void run_ragged_tile(const ts_strip *strip, tile at, int64_t columns)
 {
     vector whole[TS_STRIP_ROWS][VECTORS];

@@ -57,8 +57,9 @@ static double rough_bytes(const contest *held)
     double bytes = 0;
     for (ts_side side = TS_LEFT; side <= TS_RIGHT; side++) {
         const ts_sharding wanted = ts_layout_sharding(task, &held->layout, side);
-        bytes += ts_dtype_bits(task->operand_dtype) / 8.0 *
-                 lacking_elements(mesh, &task->sides[side].shape, &task->sides[side].sharding, &wanted);
+        bytes +=
+            ts_dtype_bits(task->operand_dtype) / 8.0 *
+            lacking_elements(mesh, &task->sides[side].shape, &task->sides[side].sharding, &wanted);
     }
     const ts_tensor *result = &task->sides[TS_RESULT];
     ts_sharding made = ts_layout_sharding(task, &held->layout, TS_RESULT);
@@ -135,7 +136,8 @@ static ts_layout choose(const ts_planner *planner, const ts_sharded_product *tas
     ts_layout best = ts_xla_layout(planner, task);
     if (slice->link_count == 0)
         return best;
-    contest held = {.planner = planner, .task = task, .ps_per_byte = 0.5e12 / slice->links[0].bytes_per_s};
+    contest held = {
+        .planner = planner, .task = task, .ps_per_byte = 0.5e12 / slice->links[0].bytes_per_s};
     enumerate(&held, 0, 0);
     double best_ps = closed_form_ps(&held, &best, INFINITY);
     for (int i = 0; i < held.count; i++) {
@@ -167,6 +169,7 @@ ts_layout ts_best_layout(ts_planner *planner, const ts_sharded_product *task)
     if (ts_memo_find(&planner->layouts, &key, sizeof key, &known))
         return *(const ts_layout *)known;
     const ts_layout best = choose(planner, task);
-    ts_memo_add(&planner->layouts, &key, sizeof key, ts_duplicate(planner->arena, &best, 1, sizeof best));
+    ts_memo_add(&planner->layouts, &key, sizeof key,
+                ts_duplicate(planner->arena, &best, 1, sizeof best));
     return best;
 }

@@ -57,7 +57,8 @@ static ts_status write_block(const ring *self, const ts_tensor operands[2], int3
     ts_planner *planner = self->planner;
     const int dim = (uint8_t)self->task->dim_of[TS_RESULT][self->label];
     ts_tensor inputs[2 + TS_MAX_RANK] = {*whole};
-    TS_TRY(ts_plan_local_product(planner, self->task, operands, self->task->dtype, &inputs[1], err));
+    TS_TRY(
+        ts_plan_local_product(planner, self->task, operands, self->task->dtype, &inputs[1], err));
     planner->program->values.items[inputs[1].value].fused = true;
     const ts_shape *block = &inputs[1].shape;
     TS_TRY(block_starts(self, block->rank, dim, block->dims[dim], ahead, inputs + 2, err));
@@ -86,14 +87,15 @@ static ts_status gather_in_steps(const ring *self, ts_side moving, const ts_shar
         const bool last = step == self->size - 1;
         operands[moving] = next;
         if (!last)
-            TS_TRY(ts_plan_pass_back(planner, &self->axes, "the next block comes during this one's product",
+            TS_TRY(ts_plan_pass_back(planner, &self->axes,
+                                     "the next block comes during this one's product",
                                      &operands[moving], &next, err));
         if (step == 0 && !contracted)
             TS_TRY(ts_plan_fill(planner, 0, &total, err));
         TS_TRY(cut_block(self, staying, &still, step, &operands[staying], err));
-        TS_TRY(contracted ? ts_plan_accumulate(planner, task, operands,
-                                               last ? task->dtype : ts_sum_dtype(task->operand_dtype),
-                                               &total, err)
+        TS_TRY(contracted ? ts_plan_accumulate(
+                                planner, task, operands,
+                                last ? task->dtype : ts_sum_dtype(task->operand_dtype), &total, err)
                           : write_block(self, operands, step, &total, err));
     }
     return ts_plan_settle(planner, task, &self->layout, &total, result, err);
@@ -108,8 +110,9 @@ static ts_status scatter_in_steps(const ring *self, const ts_sharding *scattered
     TS_TRY(ts_plan_operands(planner, task, &self->layout, wholes, err));
     for (int32_t step = 0; step < self->size; step++) {
         if (step > 0)
-            TS_TRY(ts_plan_pass_back(planner, &self->axes, "a partial sum travels during the next product",
-                                     &terms[0], &terms[0], err));
+            TS_TRY(ts_plan_pass_back(planner, &self->axes,
+                                     "a partial sum travels during the next product", &terms[0],
+                                     &terms[0], err));
         for (ts_side side = TS_LEFT; side <= TS_RIGHT; side++)
             TS_TRY(cut_block(self, side, &wholes[side], step + 1, &operands[side], err));
         TS_TRY(ts_plan_local_product(planner, task, operands, task->dtype, &terms[step > 0], err));
@@ -141,15 +144,17 @@ ts_status ts_plan_collective_matmul(ts_planner *planner, const ts_sharded_produc
     ts_plan_split_along(planner, ts_layout_mask(&self.layout));
     const ts_tensor *wanted = &task->sides[TS_RESULT];
     const ts_sharding made = ts_layout_sharding(task, &self.layout, TS_RESULT);
-    ts_moves moves = ts_reduction_moves(planner, &wanted->shape, &made,
-                                        ts_layout_partial(task, &self.layout), &wanted->sharding, true);
+    ts_moves moves =
+        ts_reduction_moves(planner, &wanted->shape, &made, ts_layout_partial(task, &self.layout),
+                           &wanted->sharding, true);
     if (moves.count > 0 && !moves.items[0].local && moves.items[0].kind == TS_REDUCE_SCATTER) {
         adopt(&self, TS_RESULT, &moves.items[0], moves.items[0].split_dim);
         return scatter_in_steps(&self, &moves.items[0].after, result, err);
     }
     for (ts_side side = TS_LEFT; side <= TS_RIGHT; side++) {
         const ts_sharding laid = ts_layout_sharding(task, &self.layout, side);
-        moves = ts_stepwise_moves(planner, &task->sides[side].shape, &task->sides[side].sharding, &laid);
+        moves = ts_stepwise_moves(planner, &task->sides[side].shape, &task->sides[side].sharding,
+                                  &laid);
         const ts_move *last = moves.count > 0 ? &moves.items[moves.count - 1] : NULL;
         if (last && !last->local && last->kind == TS_ALL_GATHER) {
             adopt(&self, side, last, last->concat_dim);

@@ -7,7 +7,11 @@
 #include "plan/product/distributed.h"
 #include <inttypes.h>
 
-enum { ROWS, COLUMNS, LAYERS };
+enum {
+    ROWS,
+    COLUMNS,
+    LAYERS
+};
 
 typedef struct grid {
     ts_planner *planner;
@@ -45,7 +49,8 @@ static ts_status find_labels(grid *self, int64_t panels, ts_error *err)
 {
     const ts_sharded_product *task = self->task;
     static const ts_side absent_from[] = {TS_RIGHT, TS_LEFT, TS_RESULT};
-    const int64_t pieces[] = {self->sizes[ROWS], self->sizes[COLUMNS], panels * self->sizes[LAYERS]};
+    const int64_t pieces[] = {self->sizes[ROWS], self->sizes[COLUMNS],
+                              panels * self->sizes[LAYERS]};
     for (int i = 0; i < 3; i++) {
         int label = 0;
         while (label < task->label_count &&
@@ -56,7 +61,7 @@ static ts_status find_labels(grid *self, int64_t panels, ts_error *err)
                                 "%s on this grid needs %c to be a multiple of %" PRId64
                                 "; change it, or use gather",
                                 self->name, "mnk"[i], pieces[i]);
-        self -> labels[i] = label;
+        self->labels[i] = label;
     }
     return TS_OK;
 }
@@ -70,7 +75,8 @@ static ts_status place_blocks(grid *self, const ts_layout *layout, ts_error *err
         if (across->count > 0)
             ts_axes_append(&blocked.of_label[self->labels[LAYERS]], across->axis[0]);
         const ts_sharding wanted = ts_layout_sharding(self->task, &blocked, side);
-        TS_TRY(ts_plan_fetch(self->planner, &self->task->sides[side], &wanted, &self->blocks[side], err));
+        TS_TRY(ts_plan_fetch(self->planner, &self->task->sides[side], &wanted, &self->blocks[side],
+                             err));
         self->blocks[side] = ts_plan_local(self->planner, &self->blocks[side]);
     }
     return TS_OK;
@@ -87,7 +93,8 @@ static ts_status broadcast_panel(grid *self, ts_side side, int32_t panel, int32_
     if (each > 1) {
         ts_view view = ts_view_dense(&own.shape);
         own.shape.dims[dim] /= each;
-        view.offset = panel % each * own.shape.dims[dim] * ts_shape_span(&own.shape, dim + 1, own.shape.rank);
+        view.offset =
+            panel % each * own.shape.dims[dim] * ts_shape_span(&own.shape, dim + 1, own.shape.rank);
         own = ts_plan_tensor(planner, self->task->operand_dtype, &own.shape, NULL);
         TS_TRY(ts_plan_view(planner, &self->blocks[side], view, &own, err));
     }
@@ -95,7 +102,8 @@ static ts_status broadcast_panel(grid *self, ts_side side, int32_t panel, int32_
     if (self->sizes[along] == 1)
         return TS_OK;
     const ts_request request = {.kind = TS_BROADCAST,
-                                .groups = ts_groups_along(planner->program->catalog, &self->axes[along]),
+                                .groups =
+                                    ts_groups_along(planner->program->catalog, &self->axes[along]),
                                 .dtype = self->task->operand_dtype,
                                 .elements = ts_shape_elements(&own.shape),
                                 .root = panel / each};
@@ -115,8 +123,8 @@ static ts_status skew(grid *self, ts_side side, ts_tensor *result, ts_error *err
     int32_t *target_of = TS_NEW_ARRAY(self->planner->arena, int32_t, (int64_t)size * size);
     for (int32_t i = 0; i < size; i++)
         for (int32_t j = 0; j < size; j++)
-            target_of[i * size + j] = side == TS_LEFT ? i * size + ts_wrap(j - i, size)
-                                                      : ts_wrap(i - j, size) * size + j;
+            target_of[i * size + j] =
+                side == TS_LEFT ? i * size + ts_wrap(j - i, size) : ts_wrap(i - j, size) * size + j;
     return ts_plan_permute(self->planner, &both, target_of, "Cannon's first skew",
                            &self->blocks[side], result, err);
 }
@@ -132,11 +140,12 @@ static ts_status sweep(grid *self, bool shifts, int32_t panels, ts_tensor *sum, 
                 continue;
             TS_TRY(!shifts      ? broadcast_panel(self, side, panel, panels, &next[side], err)
                    : panel == 0 ? skew(self, side, &next[side], err)
-                                : ts_plan_pass_back(self->planner,
-                                                    &self->axes[side == TS_LEFT ? COLUMNS : ROWS],
-                                                    "Cannon's shift", &now[side], &next[side], err));
+                                : ts_plan_pass_back(
+                                      self->planner, &self->axes[side == TS_LEFT ? COLUMNS : ROWS],
+                                      "Cannon's shift", &now[side], &next[side], err));
         }
-        const ts_dtype dtype = panel == panels ? self->task->dtype : ts_sum_dtype(self->task->operand_dtype);
+        const ts_dtype dtype =
+            panel == panels ? self->task->dtype : ts_sum_dtype(self->task->operand_dtype);
         if (panel > 0)
             TS_TRY(ts_plan_accumulate(self->planner, self->task, now, dtype, sum, err));
     }
@@ -150,10 +159,12 @@ ts_status ts_plan_on_grid(ts_planner *planner, const ts_sharded_product *task,
     TS_TRY(read_axes(&self, algorithm >= TS_PRODUCT_2_5D ? 3 : 2, err));
     const int32_t rows = self.sizes[ROWS], columns = self.sizes[COLUMNS];
     if (algorithm == TS_PRODUCT_CANNON && (rows != columns || rows == 1))
-        return ts_bad_input(err, ts_step_where(planner, "algorithm"),
-                            "cannon needs a square grid of at least 2x2, not %dx%d; summa serves any",
-                            rows, columns);
-    const int32_t panels = algorithm == TS_PRODUCT_3D ? 1 : (int32_t)(rows / ts_gcd(rows, columns)) * columns;
+        return ts_bad_input(
+            err, ts_step_where(planner, "algorithm"),
+            "cannon needs a square grid of at least 2x2, not %dx%d; summa serves any", rows,
+            columns);
+    const int32_t panels =
+        algorithm == TS_PRODUCT_3D ? 1 : (int32_t)(rows / ts_gcd(rows, columns)) * columns;
     TS_TRY(find_labels(&self, panels, err));
     ts_layout layout = {0};
     for (int i = 0; i < 3; i++)

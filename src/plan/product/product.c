@@ -35,11 +35,13 @@ ts_sharded_product ts_product_describe(const ts_planner *planner, const ts_produ
 
 ts_axes ts_label_axes(const ts_sharded_product *task, ts_side side, int label)
 {
-    return task->dim_of[side][label] < 0 ? (ts_axes){0}
-                                         : task->sides[side].sharding.dims[task->dim_of[side][label]];
+    return task->dim_of[side][label] < 0
+               ? (ts_axes){0}
+               : task->sides[side].sharding.dims[task->dim_of[side][label]];
 }
 
-ts_sharding ts_layout_sharding(const ts_sharded_product *task, const ts_layout *layout, ts_side side)
+ts_sharding ts_layout_sharding(const ts_sharded_product *task, const ts_layout *layout,
+                               ts_side side)
 {
     ts_sharding sharding = {0};
     for (int label = 0; label < task->label_count; label++)
@@ -79,7 +81,8 @@ ts_status ts_plan_local_product(ts_planner *planner, const ts_sharded_product *t
                                 const ts_tensor operands[2], ts_dtype dtype, ts_tensor *result,
                                 ts_error *err)
 {
-    const ts_tensor shards[] = {ts_plan_local(planner, &operands[0]), ts_plan_local(planner, &operands[1])};
+    const ts_tensor shards[] = {ts_plan_local(planner, &operands[0]),
+                                ts_plan_local(planner, &operands[1])};
     const ts_sharded_product local = ts_product_describe(planner, task->product, shards,
                                                          task->sides[TS_RESULT].shape.rank, dtype);
     *result = ts_plan_tensor(planner, dtype, &local.sides[TS_RESULT].shape, NULL);
@@ -132,7 +135,8 @@ ts_status ts_plan_product(ts_planner *planner, ts_sharded_product *task, ts_tens
     if (!given)
         wanted->sharding = ts_propagated_sharding(task);
     wanted->name = planner->program->steps.items[planner->at.step].name;
-    ts_plan_note_shardable(planner, (ts_shardable){TS_SHARDABLE_PRODUCT, planner->at.node, *wanted, planner->at.pinned});
+    ts_plan_note_shardable(planner, (ts_shardable){TS_SHARDABLE_PRODUCT, planner->at.node, *wanted,
+                                                   planner->at.pinned});
     if (algorithm != TS_PRODUCT_AUTO)
         return ts_plan_distributed(planner, task, (ts_product_algorithm)algorithm, result, err);
     const ts_layout layout = planner->kind == TS_PLANNER_BEST && !planner->at.per_shard

@@ -28,10 +28,12 @@ typedef struct ts_layout {
 
 /** Labels count from 0 with no gaps. The result is replicated until the caller says otherwise. */
 ts_sharded_product ts_product_describe(const ts_planner *planner, const ts_product *product,
-                                       const ts_tensor operands[2], int result_rank, ts_dtype dtype);
+                                       const ts_tensor operands[2], int result_rank,
+                                       ts_dtype dtype);
 /** How a side shards a label; by nothing if it lacks it. */
 ts_axes ts_label_axes(const ts_sharded_product *task, ts_side side, int label);
-ts_sharding ts_layout_sharding(const ts_sharded_product *task, const ts_layout *layout, ts_side side);
+ts_sharding ts_layout_sharding(const ts_sharded_product *task, const ts_layout *layout,
+                               ts_side side);
 /** The axes along which the results are partial sums, as a mask. */
 uint32_t ts_layout_partial(const ts_sharded_product *task, const ts_layout *layout);
 

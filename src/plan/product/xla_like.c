@@ -34,10 +34,12 @@ static bool follows_an_operand(const ts_mesh *mesh, const ts_sharded_product *ta
 static ts_axes contraction_axes(const ts_mesh *mesh, const ts_sharded_product *task, int label,
                                 uint32_t result_mask, bool follows)
 {
-    const ts_axes left = ts_label_axes(task, TS_LEFT, label), right = ts_label_axes(task, TS_RIGHT, label);
+    const ts_axes left = ts_label_axes(task, TS_LEFT, label),
+                  right = ts_label_axes(task, TS_RIGHT, label);
     const bool left_free = !(ts_axes_mask(&left) & result_mask);
     const bool right_free = !(ts_axes_mask(&right) & result_mask);
-    const int32_t left_shards = ts_axes_size(mesh, &left), right_shards = ts_axes_size(mesh, &right);
+    const int32_t left_shards = ts_axes_size(mesh, &left),
+                  right_shards = ts_axes_size(mesh, &right);
     if (left_shards == right_shards) {
         if (ts_axes_equal(&left, &right) || left_free != right_free)
             return left_free ? left : right;

@@ -5,7 +5,12 @@
 #include <float.h>
 #include <math.h>
 
-enum { BATCH, LENGTH, HEADS, DEPTH };
+enum {
+    BATCH,
+    LENGTH,
+    HEADS,
+    DEPTH
+};
 
 static bool shapes_fit(const ts_shape *q, const ts_shape *k, const ts_shape *v)
 {
@@ -23,14 +28,17 @@ static ts_status lower_attention(ts_planner *planner, int variant, ts_error *err
     TS_TRY(ts_step_inputs(planner, 3, 3, qkv, NULL, err));
     const ts_dtype dtype = ts_plan_dtype(planner, qkv);
     if (!shapes_fit(&qkv[0].shape, &qkv[1].shape, &qkv[2].shape) || !ts_dtype_is_float(dtype))
-        return ts_bad_input(err, ts_step_where(planner, "inputs"),
-                            "attention takes floats q [batch, queries, heads, depth] and k and v "
-                            "[batch, keys, heads or a divisor of them, depth], not %s %s, %s and %s",
-                            ts_dtype_name(dtype), ts_shape_text(arena, &qkv[0].shape),
-                            ts_shape_text(arena, &qkv[1].shape), ts_shape_text(arena, &qkv[2].shape));
+        return ts_bad_input(
+            err, ts_step_where(planner, "inputs"),
+            "attention takes floats q [batch, queries, heads, depth] and k and v "
+            "[batch, keys, heads or a divisor of them, depth], not %s %s, %s and %s",
+            ts_dtype_name(dtype), ts_shape_text(arena, &qkv[0].shape),
+            ts_shape_text(arena, &qkv[1].shape), ts_shape_text(arena, &qkv[2].shape));
     ts_attention *attention = TS_NEW(arena, ts_attention);
-    *attention = (ts_attention){1 / sqrt((double)qkv[0].shape.dims[DEPTH]), false, planner->at.precision};
-    TS_TRY(ts_read_number(ts_step_key(planner, "scale"), "scale", -FLT_MAX, FLT_MAX, &attention->scale, err));
+    *attention =
+        (ts_attention){1 / sqrt((double)qkv[0].shape.dims[DEPTH]), false, planner->at.precision};
+    TS_TRY(ts_read_number(ts_step_key(planner, "scale"), "scale", -FLT_MAX, FLT_MAX,
+                          &attention->scale, err));
     TS_TRY(ts_read_bool(ts_step_key(planner, "causal"), "causal", &attention->causal, err));
 
     ts_shape shape = qkv[0].shape;
@@ -41,7 +49,8 @@ static ts_status lower_attention(ts_planner *planner, int variant, ts_error *err
     shared.dims[BATCH] = wanted.dims[BATCH];
     for (int i = 0; i < wanted.dims[HEADS].count; i++) {
         const int axis = (uint8_t)wanted.dims[HEADS].axis[i];
-        const int64_t shards = (int64_t)ts_axes_size(planner->mesh, &shared.dims[HEADS]) * planner->mesh->sizes[axis];
+        const int64_t shards =
+            (int64_t)ts_axes_size(planner->mesh, &shared.dims[HEADS]) * planner->mesh->sizes[axis];
         if (qkv[1].shape.dims[HEADS] % shards != 0)
             break;
         ts_axes_append(&shared.dims[HEADS], axis);

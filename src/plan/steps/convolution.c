@@ -12,7 +12,8 @@ static ts_status read_window(ts_planner *planner, const ts_shape *x, const ts_sh
     static const char *const paddings[] = {"same", "valid"};
     int valid = false;
     ts_shape strides = {1, {1}};
-    TS_TRY(ts_read_choice(planner->arena, ts_step_key(planner, "padding"), "padding", paddings, 2, &valid, err));
+    TS_TRY(ts_read_choice(planner->arena, ts_step_key(planner, "padding"), "padding", paddings, 2,
+                          &valid, err));
     TS_TRY(ts_read_shape(planner, ts_step_key(planner, "stride"), &strides, err));
     if (strides.rank < 1 || strides.rank > 2)
         return ts_bad_input(err, ts_step_where(planner, "stride"), "stride is one number or two");
@@ -35,12 +36,13 @@ static void note_growth(ts_planner *planner, const ts_tensor *x, const ts_tensor
 {
     const ts_dtype dtype = ts_plan_dtype(planner, x);
     const ts_shape before = ts_plan_shard(planner, x), after = ts_plan_shard(planner, patches);
-    ts_program_note(planner->program, false, planner->at.node->where,
-                    ts_format(planner->arena, "%s: im2col grows each shard of %s %.3g times, from %s to %s",
-                              ts_step_title(planner), x->name,
-                              (double)ts_shape_elements(&after) / (double)ts_shape_elements(&before),
-                              ts_bytes_label(ts_dtype_bytes(dtype, ts_shape_elements(&before))).text,
-                              ts_bytes_label(ts_dtype_bytes(dtype, ts_shape_elements(&after))).text));
+    ts_program_note(
+        planner->program, false, planner->at.node->where,
+        ts_format(planner->arena, "%s: im2col grows each shard of %s %.3g times, from %s to %s",
+                  ts_step_title(planner), x->name,
+                  (double)ts_shape_elements(&after) / (double)ts_shape_elements(&before),
+                  ts_bytes_label(ts_dtype_bytes(dtype, ts_shape_elements(&before))).text,
+                  ts_bytes_label(ts_dtype_bytes(dtype, ts_shape_elements(&after))).text));
 }
 
 static ts_status lower_conv2d(ts_planner *planner, int variant, ts_error *err)
@@ -52,7 +54,8 @@ static ts_status lower_conv2d(ts_planner *planner, int variant, ts_error *err)
         return ts_bad_input(err, ts_step_where(planner, "inputs"),
                             "conv2d takes images [batch, height, width, in] and a filter [height, "
                             "width, in, out], not %s and %s",
-                            ts_shape_text(planner->arena, &x->shape), ts_shape_text(planner->arena, &w->shape));
+                            ts_shape_text(planner->arena, &x->shape),
+                            ts_shape_text(planner->arena, &w->shape));
     ts_window_dim *window = TS_NEW_ARRAY(planner->arena, ts_window_dim, 4);
     ts_shape counts;
     TS_TRY(read_window(planner, &x->shape, &w->shape, window, &counts, err));
@@ -63,10 +66,12 @@ static ts_status lower_conv2d(ts_planner *planner, int variant, ts_error *err)
     const ts_sharding by_channel = {.dims = {[3] = w->sharding.dims[3]}};
     for (int i = 0; i < 2; i++) {
         TS_TRY(ts_plan_convert(planner, &operands[i], common, &operands[i], err));
-        TS_TRY(ts_plan_fetch(planner, &operands[i], i == 0 ? &by_image : &by_channel, &operands[i], err));
+        TS_TRY(ts_plan_fetch(planner, &operands[i], i == 0 ? &by_image : &by_channel, &operands[i],
+                             err));
     }
     const ts_tensor patches = ts_plan_tensor(planner, common, &counts, &by_image);
-    TS_TRY(ts_plan_vector(planner, (ts_vector_op){.kind = TS_VECTOR_PATCHES, .window = window}, x, 1, &patches, err));
+    TS_TRY(ts_plan_vector(planner, (ts_vector_op){.kind = TS_VECTOR_PATCHES, .window = window}, x,
+                          1, &patches, err));
     note_growth(planner, x, &patches);
     TS_TRY(ts_plan_squeeze(planner, &patches, 1U << 3, x, err));
     TS_TRY(ts_plan_alias(planner, w, &(ts_shape){2, {counts.dims[4], w->shape.dims[3]}},

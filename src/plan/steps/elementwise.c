@@ -33,7 +33,9 @@ static int32_t affine(ts_formula_builder *f, int32_t x, double scale, double off
 /* Both GELU, in its tanh form, and SiLU are x * logistic(u). */
 static int32_t gate(ts_formula_builder *f, bool gelu, int32_t x)
 {
-    const int32_t u = gelu ? times(f, x, affine(f, times(f, x, x), 2 * gelu_scale * gelu_cubic, 2 * gelu_scale)) : x;
+    const int32_t u =
+        gelu ? times(f, x, affine(f, times(f, x, x), 2 * gelu_scale * gelu_cubic, 2 * gelu_scale))
+             : x;
     return ts_term_unary(f, TS_SCALAR_LOGISTIC, u);
 }
 
@@ -42,7 +44,8 @@ static int32_t gated_slope(ts_formula_builder *f, bool gelu, int32_t x)
 {
     const int32_t s = gate(f, gelu, x);
     const int32_t stretched =
-        gelu ? times(f, x, affine(f, times(f, x, x), 6 * gelu_scale * gelu_cubic, 2 * gelu_scale)) : x;
+        gelu ? times(f, x, affine(f, times(f, x, x), 6 * gelu_scale * gelu_cubic, 2 * gelu_scale))
+             : x;
     return times(f, s, ts_term_with(f, TS_SCALAR_ADD, times(f, stretched, affine(f, s, -1, 1)), 1));
 }
 
@@ -66,8 +69,9 @@ static int32_t build(ts_formula_builder *f, int op, int32_t x, int32_t y)
     case SILU_GRAD:
         return times(f, y, gated_slope(f, op == GELU_GRAD, x));
     default:
-        return ts_scalar_arity((ts_scalar_kind)op) == 1 ? ts_term_unary(f, (ts_scalar_kind)op, x)
-                                                        : ts_term_binary(f, (ts_scalar_kind)op, x, y);
+        return ts_scalar_arity((ts_scalar_kind)op) == 1
+                   ? ts_term_unary(f, (ts_scalar_kind)op, x)
+                   : ts_term_binary(f, (ts_scalar_kind)op, x, y);
     }
 }
 
@@ -88,18 +92,22 @@ static ts_status lower_elementwise(ts_planner *planner, int op, ts_error *err)
     TS_TRY(ts_step_inputs(planner, count, count, inputs, NULL, err));
     TS_TRY(ts_read_number(constant, "value", -DBL_MAX, DBL_MAX, &value, err));
     TS_TRY(ts_plan_align(planner, inputs, count, &like, err));
-    ts_dtype common = ts_promoted(ts_plan_dtype(planner, inputs), ts_plan_dtype(planner, &inputs[count - 1]));
-    if (!ts_dtype_is_float(common) && (needs_floats(op) || value != trunc(value) || fabs(value) > INT32_MAX))
+    ts_dtype common =
+        ts_promoted(ts_plan_dtype(planner, inputs), ts_plan_dtype(planner, &inputs[count - 1]));
+    if (!ts_dtype_is_float(common) &&
+        (needs_floats(op) || value != trunc(value) || fabs(value) > INT32_MAX))
         common = TS_F32;
     const ts_dtype wide = op == CAST ? common : ts_sum_dtype(common);
     ts_formula_builder formula = ts_plan_formula(planner, inputs, count);
     const int32_t x = ts_term_convert(&formula, 0, wide);
     const int32_t y = constant ? ts_term_constant(&formula, wide, value)
-                      : binary ? ts_term_convert(&formula, 1, wide) : x;
+                      : binary ? ts_term_convert(&formula, 1, wide)
+                               : x;
     const int32_t term = build(&formula, op, x, y);
     ts_dtype dtype = formula.terms.items[term].dtype == TS_BOOL ? TS_BOOL : common;
     TS_TRY(ts_read_dtype(planner->arena, ts_step_key(planner, "dtype"), &dtype, err));
-    TS_TRY(ts_plan_map(planner, &formula, ts_term_convert(&formula, term, dtype), inputs, count, &like, &result, err));
+    TS_TRY(ts_plan_map(planner, &formula, ts_term_convert(&formula, term, dtype), inputs, count,
+                       &like, &result, err));
     return ts_step_output(planner, &result, err);
 }
 

@@ -11,8 +11,10 @@ static ts_status lower_feed(ts_planner *planner, int opcode, ts_error *err)
         return ts_bad_input(err, planner->at.node->where,
                             "%s has no PCIe rate, so %s cannot be timed; give one in its chip file",
                             chip->name, ts_opcode_names[opcode]);
-    const ts_tensor fed = ts_plan_tensor(planner, ts_plan_dtype(planner, &input), &input.shape, &input.sharding);
-    TS_TRY(ts_plan_emit_unary(planner, (ts_instruction){.opcode = (ts_opcode)opcode}, &input, &fed, err));
+    const ts_tensor fed =
+        ts_plan_tensor(planner, ts_plan_dtype(planner, &input), &input.shape, &input.sharding);
+    TS_TRY(ts_plan_emit_unary(planner, (ts_instruction){.opcode = (ts_opcode)opcode}, &input, &fed,
+                              err));
     return ts_step_key(planner, "output") ? ts_step_output(planner, &fed, err) : TS_OK;
 }
 
@@ -32,7 +34,9 @@ static ts_status read_amount(ts_planner *planner, const char *key, double *amoun
 static ts_status lower_cost(ts_planner *planner, int variant, ts_error *err)
 {
     (void)variant;
-    enum { MOST_INPUTS = 16 };
+    enum {
+        MOST_INPUTS = 16
+    };
     ts_tensor inputs[MOST_INPUTS], result = {0};
     int32_t values[MOST_INPUTS];
     int count = 0;
@@ -51,15 +55,15 @@ static ts_status lower_cost(ts_planner *planner, int variant, ts_error *err)
         ts_plan_split_along(planner, ts_axes_mask(&axes));
     for (int i = 0; i < count; i++)
         values[i] = inputs[i].value;
-    TS_TRY(ts_plan_emit(planner,
-                        (ts_instruction){.opcode = TS_OP_COST,
-                                         .input_count = count,
-                                         .output_count = gives,
-                                         .inputs = values,
-                                         .outputs = &result.value,
-                                         .cost = {.flops = flops / shards,
-                                                  .hbm_bytes = (int64_t)(bytes / shards)}},
-                        err));
+    TS_TRY(ts_plan_emit(
+        planner,
+        (ts_instruction){.opcode = TS_OP_COST,
+                         .input_count = count,
+                         .output_count = gives,
+                         .inputs = values,
+                         .outputs = &result.value,
+                         .cost = {.flops = flops / shards, .hbm_bytes = (int64_t)(bytes / shards)}},
+        err));
     return gives ? ts_step_output(planner, &result, err) : TS_OK;
 }
 

@@ -21,7 +21,8 @@ static ts_status lower_transpose(ts_planner *planner, int variant, ts_error *err
     (void)variant;
     ts_tensor x;
     TS_TRY(ts_step_inputs(planner, 1, 1, &x, NULL, err));
-    const ts_node *given = ts_step_key(planner, "perm"), *order = ts_read_list(planner->arena, given);
+    const ts_node *given = ts_step_key(planner, "perm"),
+                  *order = ts_read_list(planner->arena, given);
     const ts_shape shard = ts_plan_shard(planner, &x);
     const ts_view dense = ts_view_dense(&shard);
     const int rank = shard.rank;
@@ -30,7 +31,8 @@ static ts_status lower_transpose(ts_planner *planner, int variant, ts_error *err
     uint32_t seen = 0;
     for (int dim = 0; dim < rank && (!given || order->count == rank); dim++) {
         int source = rank - 1 - dim;
-        TS_TRY(ts_read_dim(given ? order->items[dim] : NULL, "a dimension in perm", rank, &source, err));
+        TS_TRY(ts_read_dim(given ? order->items[dim] : NULL, "a dimension in perm", rank, &source,
+                           err));
         seen |= 1U << source;
         result.shape.dims[dim] = x.shape.dims[source];
         result.sharding.dims[dim] = x.sharding.dims[source];
@@ -57,7 +59,8 @@ static void carry_axes(const ts_mesh *mesh, const ts_tensor *x, const ts_shape *
             int to = 0;
             for (; to < shape->rank; to++) {
                 const int64_t shards = ts_axes_size(mesh, &carried->dims[to]);
-                if (ts_shape_span(shape, 0, to) * shards == depth && shape->dims[to] % (shards * size) == 0)
+                if (ts_shape_span(shape, 0, to) * shards == depth &&
+                    shape->dims[to] % (shards * size) == 0)
                     break;
             }
             if (to == shape->rank)
@@ -79,8 +82,9 @@ static ts_status lower_reshape(ts_planner *planner, int variant, ts_error *err)
     TS_TRY(ts_step_required(planner, "shape", &node, err));
     TS_TRY(ts_read_shape(planner, node, &shape, err));
     if (ts_shape_elements(&shape) != ts_shape_elements(&x.shape))
-        return ts_bad_input(err, node->where, "%s is %s, which has not as many elements as %s", x.name,
-                            ts_shape_text(planner->arena, &x.shape), ts_shape_text(planner->arena, &shape));
+        return ts_bad_input(err, node->where, "%s is %s, which has not as many elements as %s",
+                            x.name, ts_shape_text(planner->arena, &x.shape),
+                            ts_shape_text(planner->arena, &shape));
     ts_sharding kept = {0}, carried = {0};
     carry_axes(planner->mesh, &x, &shape, &kept, &carried);
     TS_TRY(ts_plan_fetch(planner, &x, &kept, &x, err));

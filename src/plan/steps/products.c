@@ -31,9 +31,10 @@ static ts_status read_term(ts_planner *planner, const char **next, int rank, int
         } else if (isalpha((unsigned char)**next) && !strchr(letters, **next)) {
             letters[count++] = *(*next)++;
         } else if (*(*next)++ != ' ') {
-            return ts_bad_input(err, ts_step_where(planner, "equation"),
-                                "each part of an equation such as \"bd,df->bf\" is made of letters, "
-                                "none of them twice");
+            return ts_bad_input(
+                err, ts_step_where(planner, "equation"),
+                "each part of an equation such as \"bd,df->bf\" is made of letters, "
+                "none of them twice");
         }
     }
     if (rank >= 0 ? count != rank : named + unnamed > TS_MAX_RANK)
@@ -59,10 +60,12 @@ static ts_status parse(ts_planner *planner, const char *equation, const ts_tenso
 {
     const ts_where where = ts_step_where(planner, "equation");
     int ellipsis_rank = 0;
-    TS_TRY(read_term(planner, &equation, operands[0].shape.rank, &ellipsis_rank, parts->of[TS_LEFT], err));
+    TS_TRY(read_term(planner, &equation, operands[0].shape.rank, &ellipsis_rank, parts->of[TS_LEFT],
+                     err));
     if (*equation++ != ',')
         return ts_bad_input(err, where, "the equation needs two operands, as in \"bd,df->bf\"");
-    TS_TRY(read_term(planner, &equation, operands[1].shape.rank, &ellipsis_rank, parts->of[TS_RIGHT], err));
+    TS_TRY(read_term(planner, &equation, operands[1].shape.rank, &ellipsis_rank,
+                     parts->of[TS_RIGHT], err));
     if (strncmp(equation, "->", 2) == 0) {
         equation += 2;
         TS_TRY(read_term(planner, &equation, -1, &ellipsis_rank, parts->of[TS_RESULT], err));
@@ -72,7 +75,8 @@ static ts_status parse(ts_planner *planner, const char *equation, const ts_tenso
     if (*equation || strlen(parts->of[TS_RESULT]) > TS_MAX_RANK)
         return ts_bad_input(err, where,
                             "the equation needs two operands and a result of at most %d "
-                            "dimensions, as in \"bd,df->bf\"", TS_MAX_RANK);
+                            "dimensions, as in \"bd,df->bf\"",
+                            TS_MAX_RANK);
     for (const char *letter = parts->of[TS_RESULT]; *letter; letter++)
         if (!strchr(parts->of[TS_LEFT], *letter) && !strchr(parts->of[TS_RIGHT], *letter))
             return ts_bad_input(err, where, "the result's '%c' is on neither operand", *letter);
@@ -80,8 +84,8 @@ static ts_status parse(ts_planner *planner, const char *equation, const ts_tenso
 }
 
 /* Sums away what only this operand has, and drops dimensions of size 1 that broadcast. */
-static ts_status simplify(ts_planner *planner, ts_side side, subscripts *parts, ts_tensor operands[2],
-                          ts_error *err)
+static ts_status simplify(ts_planner *planner, ts_side side, subscripts *parts,
+                          ts_tensor operands[2], ts_error *err)
 {
     const ts_side other = side == TS_LEFT ? TS_RIGHT : TS_LEFT;
     ts_tensor *operand = &operands[side];
@@ -90,15 +94,17 @@ static ts_status simplify(ts_planner *planner, ts_side side, subscripts *parts, 
     for (int dim = 0; dim < operand->shape.rank; dim++) {
         const char letter = parts->of[side][dim], *there = strchr(parts->of[other], letter);
         const int64_t size = operand->shape.dims[dim];
-        const int64_t other_size = there ? operands[other].shape.dims[there - parts->of[other]] : size;
-        const bool broadcasts = strchr(parts->of[TS_RESULT], letter) && (size == 1 || other_size == 1);
+        const int64_t other_size =
+            there ? operands[other].shape.dims[there - parts->of[other]] : size;
+        const bool broadcasts =
+            strchr(parts->of[TS_RESULT], letter) && (size == 1 || other_size == 1);
         if (size != other_size && !broadcasts)
-            return ts_bad_input(err, ts_step_where(planner, "inputs"),
-                                "%s is %s and %s is %s, so a dimension that they share has sizes "
-                                "%" PRId64 " and %" PRId64 "; make them equal",
-                                operand->name, ts_shape_text(planner->arena, &operand->shape),
-                                operands[other].name,
-                                ts_shape_text(planner->arena, &operands[other].shape), size, other_size);
+            return ts_bad_input(
+                err, ts_step_where(planner, "inputs"),
+                "%s is %s and %s is %s, so a dimension that they share has sizes "
+                "%" PRId64 " and %" PRId64 "; make them equal",
+                operand->name, ts_shape_text(planner->arena, &operand->shape), operands[other].name,
+                ts_shape_text(planner->arena, &operands[other].shape), size, other_size);
         summed |= !there && !strchr(parts->of[TS_RESULT], letter) ? 1U << dim : 0;
         dropped |= size < other_size ? 1U << dim : 0;
         if (!((summed | dropped) >> dim & 1))
@@ -108,7 +114,8 @@ static ts_status simplify(ts_planner *planner, ts_side side, subscripts *parts, 
     if (summed)
         TS_TRY(ts_plan_fold(planner, operand, summed, TS_REDUCE_SUM,
                             ts_sum_dtype(ts_plan_dtype(planner, operand)), operand, err));
-    return summed | dropped ? ts_plan_squeeze(planner, operand, summed | dropped, operand, err) : TS_OK;
+    return summed | dropped ? ts_plan_squeeze(planner, operand, summed | dropped, operand, err)
+                            : TS_OK;
 }
 
 static void number_labels(const subscripts *parts, ts_product *product)
@@ -134,7 +141,8 @@ static ts_status read_equation(ts_planner *planner, bool given, const ts_tensor 
     if (operands[0].shape.rank == 0 || operands[1].shape.rank == 0)
         return ts_bad_input(err, ts_step_where(planner, "inputs"),
                             "matmul takes no scalar; use multiply");
-    static const char *const forms[] = {"k,k->", "k,...kn->...n", "...mk,k->...m", "...mk,...kn->...mn"};
+    static const char *const forms[] = {"k,k->", "k,...kn->...n", "...mk,k->...m",
+                                        "...mk,...kn->...mn"};
     *equation = forms[2 * (operands[0].shape.rank > 1) + (operands[1].shape.rank > 1)];
     return TS_OK;
 }
@@ -147,12 +155,14 @@ static ts_status lower_product(ts_planner *planner, int has_equation, ts_error *
     TS_TRY(ts_step_inputs(planner, 2, 2, operands, NULL, err));
     TS_TRY(read_equation(planner, has_equation, operands, &equation, err));
     TS_TRY(parse(planner, equation, operands, &parts, err));
-    ts_dtype common = ts_promoted(ts_plan_dtype(planner, &operands[0]), ts_plan_dtype(planner, &operands[1]));
+    ts_dtype common =
+        ts_promoted(ts_plan_dtype(planner, &operands[0]), ts_plan_dtype(planner, &operands[1]));
     ts_dtype dtype = ts_dtype_is_float(common) ? common : TS_INT32;
     TS_TRY(ts_read_dtype(planner->arena, ts_step_key(planner, "dtype"), &dtype, err));
     TS_TRY(simplify(planner, TS_LEFT, &parts, operands, err));
     TS_TRY(simplify(planner, TS_RIGHT, &parts, operands, err));
-    common = ts_promoted(ts_plan_dtype(planner, &operands[0]), ts_plan_dtype(planner, &operands[1]));
+    common =
+        ts_promoted(ts_plan_dtype(planner, &operands[0]), ts_plan_dtype(planner, &operands[1]));
     for (ts_side side = TS_LEFT; side <= TS_RIGHT; side++)
         TS_TRY(ts_plan_convert(planner, &operands[side], common, &operands[side], err));
     int64_t tile = 0;

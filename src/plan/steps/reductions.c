@@ -8,8 +8,8 @@ enum {
 };
 
 /* `dim` or `dims`, as a mask; `count` is how many elements each result stands for. */
-static ts_status read_dims(ts_planner *planner, const ts_shape *shape, uint32_t *mask, double *count,
-                           ts_error *err)
+static ts_status read_dims(ts_planner *planner, const ts_shape *shape, uint32_t *mask,
+                           double *count, ts_error *err)
 {
     const ts_node *dims = ts_step_key(planner, ts_step_key(planner, "dims") ? "dims" : "dim");
     if (dims)
@@ -56,13 +56,15 @@ static ts_status lower_reduction(ts_planner *planner, int op, ts_error *err)
     const ts_dtype own = ts_plan_dtype(planner, &x), wide = op == MEAN ? TS_F32 : ts_sum_dtype(own);
     if (ts_dtype_is_float(wide) != ts_dtype_is_float(own))
         TS_TRY(ts_plan_convert(planner, &x, wide, &x, err));
-    TS_TRY(ts_plan_fold(planner, &x, mask, op == MEAN ? TS_REDUCE_SUM : (ts_reduction)op, wide, &total, err));
+    TS_TRY(ts_plan_fold(planner, &x, mask, op == MEAN ? TS_REDUCE_SUM : (ts_reduction)op, wide,
+                        &total, err));
     if (!keeps)
         TS_TRY(ts_plan_squeeze(planner, &total, mask, &total, err));
     ts_formula_builder formula = ts_plan_formula(planner, &total, 1);
     const int32_t term = op == MEAN ? ts_term_with(&formula, TS_SCALAR_DIVIDE, 0, count) : 0;
     const bool adds = op == MEAN || op == TS_REDUCE_SUM;
-    return finish(planner, &formula, term, &total, 1, adds && !ts_dtype_is_float(own) ? wide : own, err);
+    return finish(planner, &formula, term, &total, 1, adds && !ts_dtype_is_float(own) ? wide : own,
+                  err);
 }
 
 /* The f32 input of a softmax or norm, and what it reduces over. */
@@ -105,14 +107,16 @@ static ts_status lower_softmax(ts_planner *planner, int logarithm, ts_error *err
 {
     rows self;
     TS_TRY(read_rows(planner, 1, &self, err));
-    TS_TRY(ts_plan_fold(planner, self.inputs, self.mask, TS_REDUCE_MAX, TS_F32, &self.inputs[1], err));
+    TS_TRY(
+        ts_plan_fold(planner, self.inputs, self.mask, TS_REDUCE_MAX, TS_F32, &self.inputs[1], err));
     ts_formula_builder f = ts_plan_formula(planner, self.inputs, 2);
-    TS_TRY(sum_term(planner, &self, &f, ts_term_unary(&f, TS_SCALAR_EXP, shifted(&f, 1)), 2, &self.inputs[2], err));
+    TS_TRY(sum_term(planner, &self, &f, ts_term_unary(&f, TS_SCALAR_EXP, shifted(&f, 1)), 2,
+                    &self.inputs[2], err));
     f = ts_plan_formula(planner, self.inputs, 3);
     const int32_t x = shifted(&f, 1);
-    const int32_t term = logarithm
-                             ? ts_term_binary(&f, TS_SCALAR_SUBTRACT, x, ts_term_unary(&f, TS_SCALAR_LOG, 2))
-                             : ts_term_binary(&f, TS_SCALAR_DIVIDE, ts_term_unary(&f, TS_SCALAR_EXP, x), 2);
+    const int32_t term =
+        logarithm ? ts_term_binary(&f, TS_SCALAR_SUBTRACT, x, ts_term_unary(&f, TS_SCALAR_LOG, 2))
+                  : ts_term_binary(&f, TS_SCALAR_DIVIDE, ts_term_unary(&f, TS_SCALAR_EXP, x), 2);
     return finish(planner, &f, term, self.inputs, 3, self.dtype, err);
 }
 
@@ -124,21 +128,25 @@ static ts_status lower_norm(ts_planner *planner, int centres, ts_error *err)
     TS_TRY(ts_read_number(ts_step_key(planner, "epsilon"), "epsilon", 0, 1, &epsilon, err));
     for (int i = 3; i < 2 + self.count; i++)
         TS_TRY(ts_plan_align_to(planner, &self.inputs[i], self.inputs, err));
-    TS_TRY(centres ? ts_plan_fold(planner, self.inputs, self.mask, TS_REDUCE_SUM, TS_F32, &self.inputs[1], err)
+    TS_TRY(centres ? ts_plan_fold(planner, self.inputs, self.mask, TS_REDUCE_SUM, TS_F32,
+                                  &self.inputs[1], err)
                    : ts_plan_scalar(planner, TS_F32, 0, &self.inputs[1], err));
     ts_formula_builder f = ts_plan_formula(planner, self.inputs, 2);
     int32_t x = centres ? shifted(&f, 1 / self.length) : ts_term_convert(&f, 0, TS_F32);
-    TS_TRY(sum_term(planner, &self, &f, ts_term_binary(&f, TS_SCALAR_MULTIPLY, x, x), 2, &self.inputs[2], err));
+    TS_TRY(sum_term(planner, &self, &f, ts_term_binary(&f, TS_SCALAR_MULTIPLY, x, x), 2,
+                    &self.inputs[2], err));
 
     f = ts_plan_formula(planner, &self.inputs[2], 1);
-    const int32_t variance = ts_term_with(&f, TS_SCALAR_ADD, ts_term_with(&f, TS_SCALAR_DIVIDE, 0, self.length), epsilon);
-    TS_TRY(ts_plan_map(planner, &f, ts_term_unary(&f, TS_SCALAR_RSQRT, variance), &self.inputs[2], 1,
-                       &self.inputs[2], &self.inputs[2], err));
+    const int32_t variance = ts_term_with(
+        &f, TS_SCALAR_ADD, ts_term_with(&f, TS_SCALAR_DIVIDE, 0, self.length), epsilon);
+    TS_TRY(ts_plan_map(planner, &f, ts_term_unary(&f, TS_SCALAR_RSQRT, variance), &self.inputs[2],
+                       1, &self.inputs[2], &self.inputs[2], err));
 
     f = ts_plan_formula(planner, self.inputs, 2 + self.count);
     x = centres ? shifted(&f, 1 / self.length) : ts_term_convert(&f, 0, TS_F32);
     for (int i = 2; i < 2 + self.count; i++)
-        x = ts_term_binary(&f, i == 4 ? TS_SCALAR_ADD : TS_SCALAR_MULTIPLY, x, ts_term_convert(&f, i, TS_F32));
+        x = ts_term_binary(&f, i == 4 ? TS_SCALAR_ADD : TS_SCALAR_MULTIPLY, x,
+                           ts_term_convert(&f, i, TS_F32));
     return finish(planner, &f, x, self.inputs, 2 + self.count, self.dtype, err);
 }
 

@@ -19,7 +19,8 @@ static void keep_carried(ts_planner *planner, int32_t names_before)
 static ts_status lower_repeat(ts_planner *planner, int variant, ts_error *err)
 {
     (void)variant;
-    const ts_node *times, *steps, *kept = ts_read_list(planner->arena, ts_step_key(planner, "keep"));
+    const ts_node *times, *steps,
+        *kept = ts_read_list(planner->arena, ts_step_key(planner, "keep"));
     ts_loop loop = {.outer = planner->at.loop};
     bool reverse = false;
     TS_TRY(ts_step_required(planner, "times", &times, err));
@@ -65,7 +66,8 @@ static ts_status read_shards(ts_planner *planner, const ts_node **names, ts_tens
             keys[i] = (*names)->items[i]->text;
         TS_TRY(ts_read_keys(planner->arena, specs, "in_specs", keys, err));
     } else if (specs && specs->count != count) {
-        return ts_bad_input(err, specs->where, "in_specs needs one sharding for each of the %d inputs", count);
+        return ts_bad_input(err, specs->where,
+                            "in_specs needs one sharding for each of the %d inputs", count);
     }
     if (planner->job->survey)
         planner->job->survey->sees_shards = true;
@@ -91,7 +93,8 @@ static ts_status read_out_specs(ts_planner *planner, const ts_node **specs, ts_e
     if ((*specs)->kind != TS_NODE_MAP)
         return ts_bad_input(err, (*specs)->where,
                             "out_specs must map each result's name to its sharding, as in "
-                            "{y: [%s, null]}", planner->mesh->names[0]);
+                            "{y: [%s, null]}",
+                            planner->mesh->names[0]);
     return TS_OK;
 }
 
@@ -161,15 +164,17 @@ static ts_status lower_hlo(ts_planner *planner, int variant, ts_error *err)
     int32_t *inputs = TS_NEW_ARRAY(planner->arena, int32_t, names->count), output_count = 0;
     for (int32_t i = 0; i < names->count; i++)
         inputs[i] = shards[i].value;
-    const ts_hlo_call call = {planner->at.node->where, names->count, inputs, planner->at.precision,
-                              planner->at.only, ts_step_key(planner, "custom_calls")};
+    const ts_hlo_call call = {
+        planner->at.node->where, names->count,     inputs,
+        planner->at.precision,   planner->at.only, ts_step_key(planner, "custom_calls")};
     const int32_t *outputs;
     TS_TRY(ts_hlo_lower(planner->program, module, &call, &outputs, &output_count, err));
     TS_TRY(ts_plan_adopt(planner, err));
     if (output_count != specs->count)
-        return ts_bad_input(err, ts_step_where(planner, "out_specs"),
-                            "the program has %d results, but out_specs names %d; name each, in order",
-                            output_count, specs->count);
+        return ts_bad_input(
+            err, ts_step_where(planner, "out_specs"),
+            "the program has %d results, but out_specs names %d; name each, in order", output_count,
+            specs->count);
     for (int32_t i = 0; i < output_count; i++) {
         const ts_tensor shard = ts_plan_local(planner, &(ts_tensor){.value = outputs[i]});
         TS_TRY(publish(planner, specs, i, &shard, err));

@@ -17,7 +17,8 @@ static ts_status read_semaphore(ts_planner *planner, const char *key, bool requi
         TS_TRY(ts_step_required(planner, key, &node, err));
     TS_TRY(ts_read_text(node, key, &name, err));
     *number = name ? 0 : -1;
-    while (name && *number < program->semaphores.count && strcmp(program->semaphores.items[*number], name) != 0)
+    while (name && *number < program->semaphores.count &&
+           strcmp(program->semaphores.items[*number], name) != 0)
         ++*number;
     if (*number == program->semaphores.count)
         TS_PUSH(planner->arena, program->semaphores) = name;
@@ -34,9 +35,11 @@ static ts_status read_transfer(ts_planner *planner, ts_opcode opcode, ts_transfe
     if (opcode == TS_OP_SEND || opcode == TS_OP_RECEIVE)
         TS_TRY(ts_step_required(planner, key, &peer, err));
     TS_TRY(ts_read_bool(ts_step_key(planner, "wrap"), "wrap", &wrap, err));
-    TS_TRY(ts_read_bool(ts_step_key(planner, "rendezvous"), "rendezvous", &transfer->rendezvous, err));
+    TS_TRY(
+        ts_read_bool(ts_step_key(planner, "rendezvous"), "rendezvous", &transfer->rendezvous, err));
     TS_TRY(ts_read_peers(planner, peer, wrap, &transfer->peer_of, err));
-    TS_TRY(read_semaphore(planner, "semaphore", opcode >= TS_OP_REMOTE_COPY, &transfer->semaphore, err));
+    TS_TRY(read_semaphore(planner, "semaphore", opcode >= TS_OP_REMOTE_COPY, &transfer->semaphore,
+                          err));
     TS_TRY(read_semaphore(planner, "send_semaphore", false, &transfer->sent_semaphore, err));
     TS_TRY(ts_read_size(planner, ts_step_key(planner, "amount"), "amount", 1, INT64_C(1) << 40,
                         &transfer->amount, err));
@@ -44,8 +47,9 @@ static ts_status read_transfer(ts_planner *planner, ts_opcode opcode, ts_transfe
         return TS_OK;
     ts_tensor like;
     TS_TRY(ts_plan_look_up(planner, ts_step_key(planner, "like"), &like, err));
-    transfer->amount = ts_multiply_capped(
-        transfer->amount, ts_dtype_bytes(ts_plan_dtype(planner, &like), ts_shape_elements(&like.shape)));
+    transfer->amount =
+        ts_multiply_capped(transfer->amount, ts_dtype_bytes(ts_plan_dtype(planner, &like),
+                                                            ts_shape_elements(&like.shape)));
     return TS_OK;
 }
 
@@ -57,9 +61,10 @@ static ts_status read_target(ts_planner *planner, const ts_tensor *source, ts_te
     TS_TRY(ts_plan_look_up(planner, into, target, err));
     if (!ts_shape_equal(&source->shape, &target->shape) ||
         ts_plan_dtype(planner, source) != ts_plan_dtype(planner, target))
-        return ts_bad_input(err, into->where,
-                            "'%s' and '%s' differ in shape or dtype; make the buffer with `like: %s`",
-                            source->name, target->name, source->name);
+        return ts_bad_input(
+            err, into->where,
+            "'%s' and '%s' differ in shape or dtype; make the buffer with `like: %s`", source->name,
+            target->name, source->name);
     return ts_plan_check_held(planner, target->value, NULL, into->where, err);
 }
 
@@ -102,7 +107,8 @@ static ts_status lower_buffer(ts_planner *planner, int variant, ts_error *err)
 const ts_step_kind ts_transfer_steps[] = {
     {"send", "inputs to wrap rendezvous", lower_transfer, TS_OP_SEND},
     {"recv", "output from wrap like shape dtype", lower_transfer, TS_OP_RECEIVE},
-    {"remote_copy", "inputs into to wrap semaphore send_semaphore", lower_transfer, TS_OP_REMOTE_COPY},
+    {"remote_copy", "inputs into to wrap semaphore send_semaphore", lower_transfer,
+     TS_OP_REMOTE_COPY},
     {"signal", "semaphore to wrap amount", lower_transfer, TS_OP_SIGNAL},
     {"wait", "semaphore amount like", lower_transfer, TS_OP_WAIT},
     {"buffer", "output like shape dtype fill sharding", lower_buffer, 0},
