@@ -1,4 +1,5 @@
 #include "collective/phase.h"
+#include "base/numbers.h"
 
 /** How far chunks travel along a dimension, in either direction. */
 typedef struct ring_walk {
@@ -68,29 +69,44 @@ static void ring_message(ts_cut *cut, const ring_phase *phase, int direction, in
                    portion_at(walk, direction, hop));
 }
 
-static void run_ring(ts_cut *cut, bool one_way, bool reduces, int32_t full)
+/* The cut that is least far through its steps, or -1 when all are done. */
+static int furthest_behind(const ring_phase *phases, const int32_t *steps, int count)
 {
-    const ring_phase phase = {walk_along(cut->dimension, one_way), reduces, full,
-                              cut->schedule->step};
-    /* Each direction sends on as soon as it has received, while the other is still adding. */
-    for (int32_t step = 0; step <= phase.walk.reach; step++)
-        for (int direction = 0; direction < phase.walk.directions; direction++) {
-            if (step > 0)
-                ring_message(cut, &phase, direction, step - 1, false);
-            if (step < phase.walk.reach)
-                ring_message(cut, &phase, direction, step, true);
+    int found = -1;
+    for (int i = 0; i < count; i++)
+        if (steps[i] <= phases[i].walk.reach &&
+            (found < 0 || (int64_t)steps[i] * phases[found].walk.reach < (int64_t)steps[found] * phases[i].walk.reach))
+            found = i;
+    return found;
+}
+
+static void run_rings(ts_cut *cuts, int count, bool one_way, bool reduces, int32_t full)
+{
+    ring_phase phases[TS_MOST_IN_STEP];
+    int32_t steps[TS_MOST_IN_STEP] = {0}, end_step = 0;
+    for (int i = 0; i < count; i++) {
+        phases[i] = (ring_phase){walk_along(cuts[i].dimension, one_way), reduces, full, cuts->schedule->step};
+        end_step = (int32_t)ts_max(end_step, phases[i].first_step + phases[i].walk.reach);
+    }
+    /* Each direction sends on as soon as it has received, while the others are still adding. */
+    for (int i; (i = furthest_behind(phases, steps, count)) >= 0; steps[i]++)
+        for (int direction = 0; direction < phases[i].walk.directions; direction++) {
+            if (steps[i] > 0)
+                ring_message(&cuts[i], &phases[i], direction, steps[i] - 1, false);
+            if (steps[i] < phases[i].walk.reach)
+                ring_message(&cuts[i], &phases[i], direction, steps[i], true);
         }
-    cut->schedule->step = phase.first_step + phase.walk.reach;
+    cuts->schedule->step = end_step;
 }
 
-void ts_phase_reduce_scatter(ts_cut *cut, bool one_way)
+void ts_phase_reduce_scatter(ts_cut *cuts, int count, bool one_way)
 {
-    run_ring(cut, one_way, true, -1);
+    run_rings(cuts, count, one_way, true, -1);
 }
 
-void ts_phase_all_gather(ts_cut *cut, bool one_way, int32_t full)
+void ts_phase_all_gather(ts_cut *cuts, int count, bool one_way, int32_t full)
 {
-    run_ring(cut, one_way, false, full);
+    run_rings(cuts, count, one_way, false, full);
 }
 
 /** One message with each other member of the ring, or with the one at `only`. Sends go farthest

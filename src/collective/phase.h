@@ -45,11 +45,15 @@ void ts_cut_message(ts_cut *cut, ts_action_kind kind, int32_t peer, ts_buffer_ki
 /** How many rounds a ring phase takes. */
 int32_t ts_phase_steps(const ts_dimension *dimension, bool one_way);
 
-/** Each member ends with its own chunk, reduced. */
-void ts_phase_reduce_scatter(ts_cut *cut, bool one_way);
+enum {
+ TS_MOST_IN_STEP = 4,
+};
+
+/** Each member ends with its own chunk, reduced. Several cuts go through their steps together. */
+void ts_phase_reduce_scatter(ts_cut *cuts, int count, bool one_way);
 
 /** Each member begins with its own chunk. Nothing is sent to coordinate `full`, which may be -1. */
-void ts_phase_all_gather(ts_cut *cut, bool one_way, int32_t full);
+void ts_phase_all_gather(ts_cut *cuts, int count, bool one_way, int32_t full);
 
 /** The member at coordinate `source` sends each other its chunk. */
 void ts_phase_scatter(ts_cut *cut, int32_t source);

@@ -1,14 +1,15 @@
 #include "collective/phased.h"
 #include "base/numbers.h"
 
-/** The dimensions in order, with those that rotate moved `turn` places. */
+/** The dimensions in order, with those that rotate moved `turn` places; after a whole round
+ * of turns, they go the other way. */
 static void rotate(const ts_geometry *geometry, const int8_t *rotating, int count, int turn,
                    ts_lane *lane)
 {
     for (int d = 0; d < geometry->rank; d++)
         lane->order[d] = (int8_t)d;
     for (int i = 0; i < count; i++)
-        lane->order[rotating[i]] = rotating[(i + turn) % count];
+        lane->order[rotating[i]] = rotating[((turn < count ? i : count - i) + turn) % count];
 }
 
 /** A lane's time for each byte that it is given, with the links to itself. */
@@ -34,7 +35,9 @@ int ts_phased_lanes(const ts_exchange *exchange, ts_lane lanes[TS_MAX_DIMENSIONS
     for (int d = 0; d < geometry->rank; d++)
         if (exchange->algorithm->rotated && geometry->dimensions[d].rotates)
             rotating[count++] = (int8_t)d;
-    const int turns = count > 1 ? count : 1;
+    /* More orders keep work queued on the busiest axis of an all-to-all. */
+    const bool both_ways = exchange->request.kind == TS_ALL_TO_ALL && count == TS_TORUS_AXES;
+    const int turns = count > 1 ? count * (1 + both_ways) : 1;
 
     /* Shares that let the lanes end together. Those of an all-to-all all do the same work. */
     double speed_up_to[TS_MAX_DIMENSIONS];
@@ -90,32 +93,39 @@ static void build_broadcast(ts_schedule *schedule, const ts_lane *lane, ts_cut *
         ts_schedule_next_step(schedule);
     }
     for (int i = rank - 1; i >= 0; i--)
-        ts_phase_all_gather(&cuts[i], exchange->algorithm->one_way,
+        ts_phase_all_gather(&cuts[i], 1, exchange->algorithm->one_way,
                             i >= first_phase ? source[i] : -1);
 }
 
-static void build_lane(ts_schedule *schedule, const ts_lane *lane)
+static void build_lanes(ts_schedule *schedule, const ts_lane *lanes, int count)
 {
     const ts_exchange *exchange = schedule->exchange;
     const ts_collective_kind kind = exchange->request.kind;
     const int rank = exchange->geometry->rank;
     const bool one_way = exchange->algorithm->one_way;
-    ts_cut cuts[TS_MAX_DIMENSIONS];
-    ts_part part = lane_part(exchange, lane);
-    for (int i = 0; i < rank; i++) {
-        ts_cut_begin(&cuts[i], schedule, part, lane->order[i]);
+    ts_cut cuts[TS_MAX_DIMENSIONS * TS_MOST_IN_STEP]; /* By phase, then lane. */
+    ts_cut *phase = cuts;
+    for (int i = 0; i < rank; i++, phase += count) {
+        for (int lane = 0; lane < count; lane++) {
+            const ts_cut *before = i > 0 && kind != TS_ALL_TO_ALL ? &phase[lane - count] : NULL;
+            ts_cut_begin(&phase[lane], schedule, before ? ts_cut_chunk(before, before->here) : lane_part(exchange, &lanes[lane]), lanes[lane].order[i]);
+        }
         if (kind == TS_ALL_TO_ALL)
-            ts_phase_all_to_all(&cuts[i], i == 0 ? TS_BUFFER_DATA : TS_BUFFER_RESULT);
-        else
-            part = ts_cut_chunk(&cuts[i], cuts[i].here);
+            ts_phase_all_to_all(phase, i == 0 ? TS_BUFFER_DATA : TS_BUFFER_RESULT);
         if (ts_kind_reduces(kind))
-            ts_phase_reduce_scatter(&cuts[i], one_way);
+            ts_phase_reduce_scatter(phase, count, one_way);
     }
     if (kind == TS_BROADCAST)
-        build_broadcast(schedule, lane, cuts);
+        build_broadcast(schedule, lanes, cuts);
     else if (kind != TS_REDUCE_SCATTER && kind != TS_ALL_TO_ALL)
-        for (int i = rank - 1; i >= 0; i--)
-            ts_phase_all_gather(&cuts[i], one_way, -1);
+        while (phase > cuts)
+            ts_phase_all_gather(phase -= count, count, one_way, -1);
+}
+
+bool ts_phased_keeps_step(const ts_exchange *exchange, int lane_count)
+{
+    const ts_collective_kind kind = exchange->request.kind;
+    return lane_count <= TS_MOST_IN_STEP && kind != TS_ALL_TO_ALL && kind != TS_BROADCAST;
 }
 
 void ts_phased_build(ts_schedule *schedule)
@@ -127,10 +137,11 @@ void ts_phased_build(ts_schedule *schedule)
     }
     ts_lane lanes[TS_MAX_DIMENSIONS];
     const int count = ts_phased_lanes(exchange, lanes);
-    for (int lane = 0; lane < count; lane++) {
+    const int together = ts_phased_keeps_step(exchange, count) ? count : 1;
+    for (int lane = 0; lane < count; lane += together) {
         if (lane > 0)
             ts_schedule_lane(schedule, lane);
-        build_lane(schedule, &lanes[lane]);
+        build_lanes(schedule, &lanes[lane], together);
     }
 }
 

@@ -13,6 +13,10 @@ typedef struct ts_lane {
 /** Fills in the lanes that have data, and at least one; gives their number. */
 int ts_phased_lanes(const ts_exchange *exchange, ts_lane lanes[TS_MAX_DIMENSIONS]);
 
+/** Whether the lanes go from phase to phase together, as one lane of the schedule. Left to drift,
+ *  the large messages of one would hold up the small ones of another. */
+bool ts_phased_keeps_step(const ts_exchange *exchange, int lane_count);
+
 /** By the algorithm's geometry, `one_way` and `rotated`. */
 void ts_phased_build(ts_schedule *schedule);
 ts_price ts_phased_price(const ts_pricer *pricer);

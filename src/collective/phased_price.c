@@ -8,6 +8,7 @@ typedef struct phase_bill {
     ts_load loads[TS_MAX_DIMENSIONS];
     double link_ps[TS_MAX_DIMENSIONS]; /* For which each dimension's busiest link is held. */
     double lane_ps, latency_ps;        /* Of the lane at hand; the second is part of the first. */
+    double phase_ps[TS_MAX_DIMENSIONS]; /* Of the slowest lane in each. */
     double added_bytes, received_bytes;
     int64_t messages;
     int32_t steps; /* Of the lane at hand. */
@@ -62,6 +63,7 @@ static void charge_lane(phase_bill *bill, const ts_lane *lane)
     double chunk_bytes = lane_bytes;
     for (int i = 0; i < geometry->rank; i++) {
         const int d = lane->order[i];
+        const double before_ps = bill->lane_ps;
         const int32_t size = geometry->dimensions[d].size;
         chunk_bytes = (kind == TS_ALL_TO_ALL ? lane_bytes : chunk_bytes) / size;
         if (kind == TS_ALL_TO_ALL) {
@@ -77,6 +79,7 @@ static void charge_lane(phase_bill *bill, const ts_lane *lane)
             charge_ring(bill, d, chunk_bytes, true);
         if (kind != TS_REDUCE_SCATTER)
             charge_ring(bill, d, chunk_bytes, false);
+        bill->phase_ps[i] = fmax(bill->phase_ps[i], bill->lane_ps - before_ps);
     }
 }
 
@@ -118,6 +121,11 @@ ts_price ts_phased_price(const ts_pricer *pricer)
         bill.lane_ps = bill.latency_ps = bill.steps = 0;
         charge_lane(&bill, &lanes[lane]);
         time_ps = fmax(time_ps, bill.lane_ps);
+    }
+    if (ts_phased_keeps_step(exchange, lane_count)) {
+        time_ps = 0;
+        for (int phase = 0; phase < geometry->rank; phase++)
+            time_ps += bill.phase_ps[phase];
     }
     /* While one lane waits out its latency, the others keep a busy link full. */
     const double shared = crosstalk(&bill, lane_count);
