@@ -16,11 +16,22 @@ typedef struct rewriting {
     const ts_instruction *instructions;
     const ts_origin *origins;
     copy *copies;
+    ts_map *gathered; /* Values by the exchange, input and round that made them. */
 } rewriting;
 
 static bool is_fresh(const copy *newest, ts_origin now)
 {
     return newest->round == now.round && (now.round != 0 || newest->serial >= now.serial - 1);
+}
+
+/* A weight that is gathered again for a recomputation serves the rest of that round too. */
+static int64_t *gather_slot(const rewriting *pass, const ts_instruction *instruction, int32_t input, int32_t round)
+{
+    if (instruction->opcode != TS_OP_COLLECTIVE || instruction->only || !instruction->reason || round == 0)
+        return NULL;
+    const int32_t key[] = {instruction->collective.exchange->number, instruction->collective.split_dim,
+                           instruction->collective.concat_dim, input, round};
+    return ts_map_slot(pass->gathered, key, sizeof key);
 }
 
 static ts_status append(const rewriting *pass, int32_t index, ts_origin now, int depth,
@@ -38,6 +49,11 @@ static ts_status append(const rewriting *pass, int32_t index, ts_origin now, int
         *input = (copy){input->maker, input->value, now.serial, now.round};
         values[i] = input->value;
     }
+    int64_t *gathered = gather_slot(pass, original, original->input_count ? values[0] : -1, now.round);
+    if (gathered && *gathered >= 0 && !ts_plan_facts(planner, original->outputs[0])->kept) {
+        pass->copies[original->outputs[0]] = (copy){pass->origins[index].remat ? index : -1, (int32_t)*gathered, now.serial, now.round};
+        return TS_OK;
+    }
     for (int32_t i = 0; i < original->output_count; i++) {
         const int32_t output = original->outputs[i];
         const ts_value value = program->values.items[output];
@@ -46,6 +62,8 @@ static ts_status append(const rewriting *pass, int32_t index, ts_origin now, int
             depth == 0 ? output
                        : ts_program_add_value(program, value.name, value.dtype, &value.shape);
         values[original->input_count + i] = made;
+        if (gathered)
+            *gathered = made;
         if (repeatable)
             pass->copies[output] = (copy){index, made, now.serial, now.round};
     }
@@ -68,7 +86,7 @@ ts_status ts_rematerialize(ts_planner *planner, ts_error *err)
     if (!any)
         return TS_OK;
     const rewriting pass = {planner, program->instructions.items, planner->origins.items,
-                            TS_NEW_ARRAY(planner->arena, copy, program->values.count)};
+                            TS_NEW_ARRAY(planner->arena, copy, program->values.count), ts_map_create(planner->arena)};
     for (int32_t value = 0; value < program->values.count; value++)
         pass.copies[value] = (copy){.maker = -1, .value = value};
     for (int32_t i = 0; i < program->outputs.count; i++)

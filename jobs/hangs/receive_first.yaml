@@ -1,0 +1,12 @@
+# Every chip waits for its neighbour before it sends.
+topology: ring:8
+mesh: {x: 8}
+tensors:
+  a: {shape: [8, 1024], sharding: [x]}
+steps:
+  - op: shard_map
+    inputs: [a]
+    out_specs: {b: [x]}
+    steps:
+      - {op: recv, like: a, output: b, from: {x: -1}}
+      - {op: send, inputs: [a], to: {x: 1}}

@@ -1,0 +1,13 @@
+# One chip receives first, which breaks the cycle.
+topology: ring:8
+mesh: {x: 8}
+tensors:
+  a: {shape: [8, 1024], sharding: [x]}
+steps:
+  - op: shard_map
+    inputs: [a]
+    out_specs: {b: [x]}
+    steps:
+      - {op: send, inputs: [a], to: {x: 1}, rendezvous: true, only: {not: {x: 0}}}
+      - {op: recv, like: a, output: b, from: {x: -1}}
+      - {op: send, inputs: [a], to: {x: 1}, rendezvous: true, only: {x: 0}}
