@@ -8,6 +8,7 @@
 enum {
     MOST_PATH_ENTRIES = 200,
     MOST_CHECKED_GROUPS = 64,
+    MOST_LISTED_PAIRS = 8,
 };
 
 static void put_axis(ts_arena *arena, json_t *entry, const ts_machine *machine, int axis)
@@ -30,6 +31,30 @@ static void put_axis(ts_arena *arena, json_t *entry, const ts_machine *machine, 
     ts_put_number(entry, "slowest_gb_s", found.slowest_bytes_per_s / 1e9);
 }
 
+/* Of a ppermute that leaves some devices out: its first few pairs, and who gets zeros. */
+static void note_permutation(ts_arena *arena, json_t *report, const ts_program *program, const ts_instruction *instruction)
+{
+    const ts_exchange *exchange = instruction->collective.exchange;
+    const ts_groups *groups = exchange->request.groups;
+    ts_text pairs = ts_text_in(arena);
+    ts_index_list zeroed = {0};
+    for (int32_t slot = 0, listed = 0; slot < groups->count * groups->size; slot++) {
+        const int32_t member = slot % groups->size, target = exchange->request.target_of[member];
+        if (exchange->source_of[member] < 0)
+            TS_PUSH(arena, zeroed) = groups->positions[slot];
+        if (target < 0 || listed++ > MOST_LISTED_PAIRS)
+            continue;
+        const int32_t from = groups->positions[slot], to = groups->positions[slot - member + target];
+        ts_append(&pairs, listed > MOST_LISTED_PAIRS ? "%s..." : "%s%d>%d in %d%s", listed > 1 ? ", " : "", ts_machine_chip(program->machine, from),
+                  ts_machine_chip(program->machine, to), ts_machine_route(program->machine, from, to, TS_WAY_BALANCED).hops, listed > 1 ? "" : " hops");
+    }
+    if (zeroed.count > 0)
+        ts_report_note(arena, report,
+                       (ts_note){false, program->steps.items[instruction->step].where,
+                                 ts_format(arena, "ppermute sends %s; it leaves zeros on %s", pairs.length ? pairs.chars : "nothing",
+                                           ts_say_chips((ts_speaker){arena, program}, zeroed))});
+}
+
 static void warn_of_groups(ts_arena *arena, json_t *report, const ts_program *program)
 {
     const ts_machine *machine = program->machine;
@@ -40,6 +65,8 @@ static void warn_of_groups(ts_arena *arena, json_t *report, const ts_program *pr
         if (instruction->opcode != TS_OP_COLLECTIVE)
             continue;
         const ts_request *request = &instruction->collective.exchange->request;
+        if (request->kind == TS_PPERMUTE && ++*ts_map_slot(seen, &instruction->step, sizeof instruction->step) == 0)
+            note_permutation(arena, report, program, instruction);
         if (request->kind == TS_PPERMUTE || request->kind == TS_REDISTRIBUTE ||
             ts_map_find(seen, &request->groups, sizeof request->groups) >= 0)
             continue;

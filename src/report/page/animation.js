@@ -8,7 +8,7 @@ function holdingsDrawing(explain, step) {
   /** @type {number[]} */
   const chips = explain.chips;
   const count = explain.chunks.length;
-  const rowHeight = Math.min(22, 360 / chips.length);
+  const rowHeight = Math.min(64, 400 / chips.length);
   /** @type {Parameters<typeof drawing>[2]} */
   const paint = (pen, width, _, hints) => {
     const columnWidth = (width - 56) / Math.max(count, 1);

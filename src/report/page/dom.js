@@ -24,6 +24,16 @@ function card(title, classes, ...children) {
   return section;
 }
 
+/**
+ * A paragraph in which `backticks` mark code.
+ * @param {string} classes
+ * @param {string} text
+ */
+function sentence(classes, text) {
+  const parts = text.split("`").map((part, i) => (i % 2 ? element("code", "", part) : part));
+  return element("p", classes, ...parts);
+}
+
 /** @param {string} text */
 function remark(text) {
   return element("p", "faint", text);

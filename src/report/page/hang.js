@@ -61,6 +61,6 @@ function showHang(hang, slice) {
     element("p", "", hang.cause),
     element("ul", "", ...blocked.slice(0, 12).map(({ text }) => element("li", "", text))),
     hang.divergence ? element("p", "", hang.divergence) : null,
-    element("p", "warn", hang.remedy),
+    sentence("warn", hang.remedy),
   );
 }

@@ -16,7 +16,7 @@ function showVerdict(report) {
     .join(" × ");
   /** @type {[string, string][]} */
   const figures = [
-    ["lower bound", timeText(report.bound_us)],
+    ["lower bound", hang ? "" : timeText(report.bound_us)],
     ["exposed communication", hang ? "" : timeText(report.exposed_communication_us)],
     ["model FLOPs utilisation", percentText(report.mxu.model_flops_utilization)],
     [`of ${bytesText(report.hbm.capacity_bytes)} HBM`, bytesText(report.hbm.peak_bytes)],
@@ -26,7 +26,7 @@ function showVerdict(report) {
   const listed = (notes, classes) =>
     notes
       .slice(0, 10)
-      .map(({ where, text }) => element("p", classes, where ? `${where}: ${text}` : text));
+      .map(({ where, text }) => sentence(classes, where ? `${where}: ${text}` : text));
   card(
     "",
     "",
@@ -35,8 +35,8 @@ function showVerdict(report) {
       `${report.job} on ${report.topology}, mesh ${mesh}, placement ${report.placement}, planner ${report.planner}`,
     ),
     figureRow(figures.filter(([, value]) => value)),
-    ...[...(hang ? [hang.remedy] : []), ...report.advice].map((text) =>
-      element("p", "warn", `To change: ${text}`),
+    .../** @type {string[]} */ (hang && !report.advice.length ? [hang.remedy] : report.advice).map((text) =>
+      sentence("warn", `Advice: ${text}`),
     ),
     ...listed(report.warnings, "warn"),
     ...listed(report.notes, "faint"),

@@ -1,6 +1,7 @@
 // The slice in 2D, or in 3D that turns when dragged.
 
 const TIERS = ["on chip", "c2c", "b2b", "r2r", "p2p"];
+const TIER_COLOURS = ["gray", "#8d99ae", "#2f9e6e", "#e08a00", "#d6336c"];
 
 /**
  * @typedef {object} Projection
@@ -107,7 +108,7 @@ function paintLinks(pen, slice, view, mode) {
   const thin = Math.min(1.5, view.radius / 4);
   for (const [look, path] of [...paths].sort(([a], [b]) => a - b)) {
     pen.strokeStyle =
-      mode === "tier" ? hue(look, TIERS.length) : look ? loadColour(100 * look) : themed("rule");
+      mode === "tier" ? TIER_COLOURS[look] : look ? loadColour(100 * look) : themed("rule");
     pen.lineWidth = thin * (mode === "load" ? 1 + look / 5 : 1.2);
     pen.stroke(path);
   }
@@ -189,7 +190,7 @@ function showSlice(slice, classes) {
     const tiers = [...new Set(links.map((link) => link[2]))].sort();
     keys.replaceChildren(
       state.mode === "tier"
-        ? legend(tiers.map((tier) => [TIERS[tier], hue(tier, TIERS.length)]))
+        ? legend(tiers.map((tier) => [TIERS[tier], TIER_COLOURS[tier]]))
         : legend(
             [100, 500, 1000].map((load) => [`busy ${load / 10}% of the time`, loadColour(load)]),
           ),
@@ -209,6 +210,6 @@ function showSlice(slice, classes) {
     chooser("Links by", modes, (i) => ((state.mode = modes[i]), update())),
   );
   const hint = slice.shape[2] > 1 ? "Drag to turn it. " : "";
-  card("The slice", classes, controls, canvas, keys, remark(`${hint}Curved links wrap round.`));
+  card("The slice", classes, controls, canvas, keys, remark(hint + (links.some((link) => link[3]) ? "Its links wrap round." : "No link wraps round.")));
   update();
 }

@@ -15,7 +15,7 @@ function stackSpans(spans) {
       .sort((a, b) => a.start_us - b.start_us)) {
       const own = rows.filter((row) => row.unit === unit);
       const free = own.find((row) => row.spans[row.spans.length - 1].end_us <= span.start_us);
-      const row = free ?? (own.length < 4 ? undefined : own[3]);
+      const row = free ?? own[unit === "Links" ? 2 : 0];
       if (row) row.spans.push(span);
       else rows.push({ unit, spans: [span] });
     }
