@@ -35,6 +35,8 @@ file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(tpuslice ${command_sources})
 target_link_libraries(tpuslice PRIVATE libtpuslice tpuslice_internal)
 
+include(cmake/Install.cmake)
+
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)

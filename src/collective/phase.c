@@ -75,7 +75,8 @@ static int furthest_behind(const ring_phase *phases, const int32_t *steps, int c
     int found = -1;
     for (int i = 0; i < count; i++)
         if (steps[i] <= phases[i].walk.reach &&
-            (found < 0 || (int64_t)steps[i] * phases[found].walk.reach < (int64_t)steps[found] * phases[i].walk.reach))
+            (found < 0 || (int64_t)steps[i] * phases[found].walk.reach <
+                              (int64_t)steps[found] * phases[i].walk.reach))
             found = i;
     return found;
 }
@@ -85,7 +86,8 @@ static void run_rings(ts_cut *cuts, int count, bool one_way, bool reduces, int32
     ring_phase phases[TS_MOST_IN_STEP];
     int32_t steps[TS_MOST_IN_STEP] = {0}, end_step = 0;
     for (int i = 0; i < count; i++) {
-        phases[i] = (ring_phase){walk_along(cuts[i].dimension, one_way), reduces, full, cuts->schedule->step};
+        phases[i] = (ring_phase){walk_along(cuts[i].dimension, one_way), reduces, full,
+                                 cuts->schedule->step};
         end_step = (int32_t)ts_max(end_step, phases[i].first_step + phases[i].walk.reach);
     }
     /* Each direction sends on as soon as it has received, while the others are still adding. */

@@ -46,7 +46,7 @@ void ts_cut_message(ts_cut *cut, ts_action_kind kind, int32_t peer, ts_buffer_ki
 int32_t ts_phase_steps(const ts_dimension *dimension, bool one_way);
 
 enum {
- TS_MOST_IN_STEP = 4,
+    TS_MOST_IN_STEP = 4,
 };
 
 /** Each member ends with its own chunk, reduced. Several cuts go through their steps together. */

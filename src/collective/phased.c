@@ -108,7 +108,10 @@ static void build_lanes(ts_schedule *schedule, const ts_lane *lanes, int count)
     for (int i = 0; i < rank; i++, phase += count) {
         for (int lane = 0; lane < count; lane++) {
             const ts_cut *before = i > 0 && kind != TS_ALL_TO_ALL ? &phase[lane - count] : NULL;
-            ts_cut_begin(&phase[lane], schedule, before ? ts_cut_chunk(before, before->here) : lane_part(exchange, &lanes[lane]), lanes[lane].order[i]);
+            ts_cut_begin(&phase[lane], schedule,
+                         before ? ts_cut_chunk(before, before->here)
+                                : lane_part(exchange, &lanes[lane]),
+                         lanes[lane].order[i]);
         }
         if (kind == TS_ALL_TO_ALL)
             ts_phase_all_to_all(phase, i == 0 ? TS_BUFFER_DATA : TS_BUFFER_RESULT);

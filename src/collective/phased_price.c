@@ -6,8 +6,8 @@
 typedef struct phase_bill {
     const ts_pricer *pricer;
     ts_load loads[TS_MAX_DIMENSIONS];
-    double link_ps[TS_MAX_DIMENSIONS]; /* For which each dimension's busiest link is held. */
-    double lane_ps, latency_ps;        /* Of the lane at hand; the second is part of the first. */
+    double link_ps[TS_MAX_DIMENSIONS];  /* For which each dimension's busiest link is held. */
+    double lane_ps, latency_ps;         /* Of the lane at hand; the second is part of the first. */
     double phase_ps[TS_MAX_DIMENSIONS]; /* Of the slowest lane in each. */
     double added_bytes, received_bytes;
     int64_t messages;

@@ -10,14 +10,6 @@
 #include <float.h>
 #include <math.h>
 
-#include <stdlib.h>
-#define X(n, d)                                                                                    \
-    ({                                                                                             \
-        static int64_t v;                                                                          \
-        if (!v)                                                                                    \
-            v = getenv(n) ? atoi(getenv(n)) : (d);                                                 \
-        v;                                                                                         \
-    })
 enum {
     STRETCH_STEPS = 256,
 };
@@ -228,7 +220,7 @@ static int64_t stretch_length(const ts_recipe *recipe)
 {
     const int64_t step_elements = recipe->kernel.packing->step_elements, k = recipe->sizes.k;
     const int64_t unit = recipe->result.used == TS_F32 ? recipe->depth : TS_LINE_BYTES;
-    const int64_t stretches = ts_divide_up(k, X("S", 256) * step_elements);
+    const int64_t stretches = ts_divide_up(k, STRETCH_STEPS * step_elements);
     return stretches == 1 ? k : ts_min(k, ts_round_up(ts_divide_up(k, stretches), unit));
 }
 
@@ -239,8 +231,7 @@ static sweep begin_sweep(const ts_block *block, int64_t stretch, ts_workspace *w
     const int64_t steps = ts_divide_up(stretch, recipe->kernel.packing->step_elements);
     const int64_t width = recipe->kernels->panel_width, step_bytes = width * word_bytes(block);
     const int64_t panels = ts_divide_up(block->patch.columns, width);
-    const int64_t groups =
-        ts_divide_up(panels * steps * step_bytes, X("C", recipe->kernels->cache_bytes >> 10) << 10);
+    const int64_t groups = ts_divide_up(panels * steps * step_bytes, recipe->kernels->cache_bytes);
     const int64_t group_panels = ts_divide_up(panels, groups);
     sweep at = {
         .block = block,

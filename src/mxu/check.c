@@ -215,13 +215,14 @@ static bool floats_agree(const projection *p)
     const int64_t rows = p->block->patch.rows;
     const double *expected = (const double *)p->expected, *got = (const double *)p->got;
     const double tolerance = 8 * ROUNDOFF * sqrt((double)p->block->recipe->sizes.k);
-    /* The worst row that can be judged, and one that cannot because an operand is not finite. */
-    int64_t suspects[2] = {-1, -1};
+    /* The worst row that can be judged, and the first and last that cannot, because an operand is
+     * not finite. */
+    int64_t suspects[3] = {-1, -1, -1};
     double worst = 0;
     for (int64_t i = p->left * rows; i < p->left_end * rows; i++) {
         const double off = isfinite(got[i]) ? fabs(got[i] - expected[i]) : INFINITY;
         if (!isfinite(expected[i])) {
-            suspects[1] = i;
+            suspects[suspects[1] < 0 ? 1 : 2] = i;
         } else if (off > worst && (off == INFINITY || off > tolerance * sqrt(p->squares[i]))) {
             worst = off;
             suspects[0] = i;

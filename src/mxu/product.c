@@ -7,13 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define X(n, d)                                                                                    \
-    ({                                                                                             \
-        static int64_t v;                                                                          \
-        if (!v)                                                                                    \
-            v = getenv(n) ? atoi(getenv(n)) : (d);                                                 \
-        v;                                                                                         \
-    })
 enum {
     /* A block's sums stay in the last-level cache. Packing costs 1 / rows + 1 / columns. */
     BLOCK_ROWS = 1024,
@@ -123,7 +116,7 @@ static void cut_grids(call *work, int64_t most_rows, int64_t most_columns)
 /* Blocks shrink until the threads get even shares. */
 static void plan_blocks(call *work, int threads)
 {
-    int64_t rows = X("R", 1024), columns = X("W", 1024);
+    int64_t rows = BLOCK_ROWS, columns = BLOCK_COLUMNS;
     cut_grids(work, rows, columns);
     while (work->blocks % threads != 0 && work->blocks < 8 * (int64_t)threads &&
            rows > SMALLEST_SIDE) {

@@ -147,25 +147,29 @@ static bool try_gather(walk *way, uint32_t spared)
     return false;
 }
 
-/* With no way left that keeps the number of shards, XLA gathers and cuts anew. */
+/* XLA's all-to-all trades between two dimensions. Where several get coarser at once, it gathers
+ * what the target has no use for, or else everything, and cuts anew. */
 static bool try_replicate(walk *way)
 {
     const ts_shape has = ts_shard_shape(way->mesh, way->shape, &way->now);
     const ts_shape wants = ts_shard_shape(way->mesh, way->shape, way->to);
-    int growing = 0;
+    int coarser = 0;
     for (int dim = 0; dim < has.rank; dim++)
-        growing += wants.dims[dim] > has.dims[dim];
-    return growing > 1 && try_gather(way, 0);
+        coarser += wants.dims[dim] > has.dims[dim];
+    if (coarser > 1 && !try_gather(way, ts_sharding_mask(way->to)))
+        while (try_gather(way, 0))
+            continue;
+    return coarser > 1;
 }
 
 static void finish_stepwise(walk *way)
 {
     const int rank = way->shape->rank;
     while (!ts_sharding_equal(&way->now, way->to)) {
-        bool moved = try_slice(way, 0) || try_permute(way);
+        bool moved = try_slice(way, 0) || try_permute(way) || try_replicate(way);
         for (int pair = 0; pair < rank * rank && !moved; pair++)
             moved = try_all_to_all(way, pair / rank, pair % rank);
-        if (!moved && !try_gather(way, ts_sharding_mask(way->to)) && !try_replicate(way))
+        if (!moved && !try_gather(way, ts_sharding_mask(way->to)))
             redistribute(way, way->to);
     }
 }

@@ -25,12 +25,15 @@ static bool is_fresh(const copy *newest, ts_origin now)
 }
 
 /* A weight that is gathered again for a recomputation serves the rest of that round too. */
-static int64_t *gather_slot(const rewriting *pass, const ts_instruction *instruction, int32_t input, int32_t round)
+static int64_t *gather_slot(const rewriting *pass, const ts_instruction *instruction, int32_t input,
+                            int32_t round)
 {
-    if (instruction->opcode != TS_OP_COLLECTIVE || instruction->only || !instruction->reason || round == 0)
+    if (instruction->opcode != TS_OP_COLLECTIVE || instruction->only || !instruction->reason ||
+        round == 0)
         return NULL;
-    const int32_t key[] = {instruction->collective.exchange->number, instruction->collective.split_dim,
-                           instruction->collective.concat_dim, input, round};
+    const int32_t key[] = {instruction->collective.exchange->number,
+                           instruction->collective.split_dim, instruction->collective.concat_dim,
+                           input, round};
     return ts_map_slot(pass->gathered, key, sizeof key);
 }
 
@@ -49,9 +52,11 @@ static ts_status append(const rewriting *pass, int32_t index, ts_origin now, int
         *input = (copy){input->maker, input->value, now.serial, now.round};
         values[i] = input->value;
     }
-    int64_t *gathered = gather_slot(pass, original, original->input_count ? values[0] : -1, now.round);
+    int64_t *gathered =
+        gather_slot(pass, original, original->input_count ? values[0] : -1, now.round);
     if (gathered && *gathered >= 0 && !ts_plan_facts(planner, original->outputs[0])->kept) {
-        pass->copies[original->outputs[0]] = (copy){pass->origins[index].remat ? index : -1, (int32_t)*gathered, now.serial, now.round};
+        pass->copies[original->outputs[0]] = (copy){pass->origins[index].remat ? index : -1,
+                                                    (int32_t)*gathered, now.serial, now.round};
         return TS_OK;
     }
     for (int32_t i = 0; i < original->output_count; i++) {
@@ -86,7 +91,8 @@ ts_status ts_rematerialize(ts_planner *planner, ts_error *err)
     if (!any)
         return TS_OK;
     const rewriting pass = {planner, program->instructions.items, planner->origins.items,
-                            TS_NEW_ARRAY(planner->arena, copy, program->values.count), ts_map_create(planner->arena)};
+                            TS_NEW_ARRAY(planner->arena, copy, program->values.count),
+                            ts_map_create(planner->arena)};
     for (int32_t value = 0; value < program->values.count; value++)
         pass.copies[value] = (copy){.maker = -1, .value = value};
     for (int32_t i = 0; i < program->outputs.count; i++)

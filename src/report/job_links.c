@@ -32,7 +32,8 @@ static void put_axis(ts_arena *arena, json_t *entry, const ts_machine *machine, 
 }
 
 /* Of a ppermute that leaves some devices out: its first few pairs, and who gets zeros. */
-static void note_permutation(ts_arena *arena, json_t *report, const ts_program *program, const ts_instruction *instruction)
+static void note_permutation(ts_arena *arena, json_t *report, const ts_program *program,
+                             const ts_instruction *instruction)
 {
     const ts_exchange *exchange = instruction->collective.exchange;
     const ts_groups *groups = exchange->request.groups;
@@ -44,14 +45,19 @@ static void note_permutation(ts_arena *arena, json_t *report, const ts_program *
             TS_PUSH(arena, zeroed) = groups->positions[slot];
         if (target < 0 || listed++ > MOST_LISTED_PAIRS)
             continue;
-        const int32_t from = groups->positions[slot], to = groups->positions[slot - member + target];
-        ts_append(&pairs, listed > MOST_LISTED_PAIRS ? "%s..." : "%s%d>%d in %d%s", listed > 1 ? ", " : "", ts_machine_chip(program->machine, from),
-                  ts_machine_chip(program->machine, to), ts_machine_route(program->machine, from, to, TS_WAY_BALANCED).hops, listed > 1 ? "" : " hops");
+        const int32_t from = groups->positions[slot],
+                      to = groups->positions[slot - member + target];
+        ts_append(&pairs, listed > MOST_LISTED_PAIRS ? "%s..." : "%s%d>%d in %d%s",
+                  listed > 1 ? ", " : "", ts_machine_chip(program->machine, from),
+                  ts_machine_chip(program->machine, to),
+                  ts_machine_route(program->machine, from, to, TS_WAY_BALANCED).hops,
+                  listed > 1 ? "" : " hops");
     }
     if (zeroed.count > 0)
         ts_report_note(arena, report,
                        (ts_note){false, program->steps.items[instruction->step].where,
-                                 ts_format(arena, "ppermute sends %s; it leaves zeros on %s", pairs.length ? pairs.chars : "nothing",
+                                 ts_format(arena, "ppermute sends %s; it leaves zeros on %s",
+                                           pairs.length ? pairs.chars : "nothing",
                                            ts_say_chips((ts_speaker){arena, program}, zeroed))});
 }
 
@@ -65,7 +71,8 @@ static void warn_of_groups(ts_arena *arena, json_t *report, const ts_program *pr
         if (instruction->opcode != TS_OP_COLLECTIVE)
             continue;
         const ts_request *request = &instruction->collective.exchange->request;
-        if (request->kind == TS_PPERMUTE && ++*ts_map_slot(seen, &instruction->step, sizeof instruction->step) == 0)
+        if (request->kind == TS_PPERMUTE &&
+            ++*ts_map_slot(seen, &instruction->step, sizeof instruction->step) == 0)
             note_permutation(arena, report, program, instruction);
         if (request->kind == TS_PPERMUTE || request->kind == TS_REDISTRIBUTE ||
             ts_map_find(seen, &request->groups, sizeof request->groups) >= 0)

@@ -24,8 +24,10 @@ TS_VECTORIZED float ts_softmax_weights(float *scores, float scale, int64_t count
     for (; first + PARTS <= count; first += PARTS)
         for (int i = 0; i < PARTS; i++)
             parts[i] += scores[first + i];
+    for (int i = 0; i < count - first; i++)
+        parts[i] += scores[first + i];
     for (int i = 0; i < PARTS; i++)
-        total += parts[i] + (first + i < count ? scores[first + i] : 0.0F);
+        total += parts[i];
     return total;
 }
 

@@ -107,7 +107,9 @@ class Export(unittest.TestCase):
             layout = ("NHWC", "HWIO", "NHWC")
             y = lax.conv_general_dilated(x, w, (2, 1), "SAME", None, (1, 2), layout)
             y = lax.conv_general_dilated(y, depthwise, (1, 1), "SAME", None, None, layout, 6)
-            return lax.reduce_window(y, -jnp.inf, lax.max, (1, 2, 2, 1), (1, 2, 2, 1), "VALID").sum()
+            return lax.reduce_window(
+                y, -jnp.inf, lax.max, (1, 2, 2, 1), (1, 2, 2, 1), "VALID"
+            ).sum()
 
         arguments = floats((4, 8, 8, 3), "data"), floats((3, 3, 3, 6)), floats((3, 3, 1, 6))
         self.check(jax.grad(loss, (0, 1, 2)), *arguments)

@@ -3,7 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROWS = 8, COLUMNS = 12, COUNT = ROWS * COLUMNS };
+enum {
+    ROWS = 8,
+    COLUMNS = 12,
+    COUNT = ROWS * COLUMNS
+};
 
 typedef double formula(const double *x, const double *y, int at);
 
@@ -11,8 +15,10 @@ typedef double formula(const double *x, const double *y, int at);
 static void check_op(const char *step, formula *exact, int count)
 {
     test_run("topology: torus:2x2\nmesh: {p: 2, q: 2}\n"
-             "tensors: {x: {shape: [8, 12], sharding: [p, q], scale: 3}, y: {shape: [8, 12], sharding: [q]}, g: {shape: [12]}}\n"
-             "steps: [{output: z, op: %s}]\noutputs: [x, y, z]", step);
+             "tensors: {x: {shape: [8, 12], sharding: [p, q], scale: 3}, y: {shape: [8, 12], "
+             "sharding: [q]}, g: {shape: [12]}}\n"
+             "steps: [{output: z, op: %s}]\noutputs: [x, y, z]",
+             step);
     const test_values x = test_output("x"), y = test_output("y");
     double want[COUNT];
     for (int at = 0; at < count; at++)
@@ -70,8 +76,11 @@ FORMULA(quarter, x[at] / 4)
 FORMULA(softmax, exp(x[at]) / row_mean(x, at, exp) / COLUMNS)
 FORMULA(log_softmax, log(softmax(x, y, at)))
 FORMULA(rms_norm, x[at] / sqrt(row_mean(x, at, square) + 1e-6) * y[at])
-FORMULA(layer_norm, (x[at] - row_mean(x, at, same)) / sqrt(row_mean(x, at, square) - square(row_mean(x, at, same)) + 1e-6) * y[at] + x[at])
-FORMULA(mean, row_mean(x, at * COLUMNS, same))
+FORMULA(layer_norm, (x[at] - row_mean(x, at, same)) /
+                            sqrt(row_mean(x, at, square) - square(row_mean(x, at, same)) + 1e-6) *
+                            y[at] +
+                        x[at])
+FORMULA(mean, row_mean(x, at *COLUMNS, same))
 FORMULA(column_max, at + COLUMNS < COUNT ? fmax(x[at], column_max(x, y, at + COLUMNS)) : x[at])
 FORMULA(transposed, x[at % ROWS * COLUMNS + at / ROWS])
 
@@ -100,12 +109,16 @@ static void attention_equals_its_unfused_steps(void **state)
     static const char *const specs[] = {"[p, null, q]", "[null, p]", "[null, null, [p, q]]"};
     for (int i = 0; i < TS_COUNT_OF(specs); i++) {
         test_run("topology: torus:2x2\nmesh: {p: 2, q: 2}\nprecision: highest\n"
-                 "tensors: {q: {shape: [2, 140, 4, 16], sharding: %s}, k: {shape: [2, 150, 2, 16]}, v: {shape: [2, 150, 2, 8]}}\n"
+                 "tensors: {q: {shape: [2, 140, 4, 16], sharding: %s}, k: {shape: [2, 150, 2, "
+                 "16]}, v: {shape: [2, 150, 2, 8]}}\n"
                  "steps:\n- {op: attention, inputs: [q, k, v], output: fused}\n"
                  "- {op: reshape, inputs: q, shape: [2, 140, 2, 2, 16], output: q}\n"
                  "- {op: einsum, equation: 'bshge,bthe->bshgt', inputs: [q, k], output: s}\n"
-                 "- {op: multiply, inputs: s, value: 0.25, output: s}\n- {op: softmax, inputs: s, output: s}\n"
-                 "- {op: einsum, equation: 'bshgt,bthe->bshge', inputs: [s, v], output: plain}\noutputs: [fused, plain]", specs[i]);
+                 "- {op: multiply, inputs: s, value: 0.25, output: s}\n- {op: softmax, inputs: s, "
+                 "output: s}\n"
+                 "- {op: einsum, equation: 'bshgt,bthe->bshge', inputs: [s, v], output: "
+                 "plain}\noutputs: [fused, plain]",
+                 specs[i]);
         test_expect_close(test_output("fused"), test_output("plain"), 1e-5, specs[i]);
     }
 }
@@ -113,8 +126,10 @@ static void attention_equals_its_unfused_steps(void **state)
 static void causal_attention_with_equal_scores_is_a_running_mean(void **state)
 {
     (void)state;
-    test_run("topology: ring:1\ntensors: {q: {shape: [1, 300, 1, 128], fill: 0, dtype: bf16}, v: {shape: [1, 300, 1, 128], dtype: bf16}}\n"
-             "steps: [{op: attention, inputs: [q, q, v], output: a, causal: true}]\noutputs: [v, a]");
+    test_run(
+        "topology: ring:1\ntensors: {q: {shape: [1, 300, 1, 128], fill: 0, dtype: bf16}, v: "
+        "{shape: [1, 300, 1, 128], dtype: bf16}}\n"
+        "steps: [{op: attention, inputs: [q, q, v], output: a, causal: true}]\noutputs: [v, a]");
     const test_values want = test_output("v");
     for (int64_t at = 128; at < want.count; at++) {
         const int64_t before = at / 128;
@@ -126,9 +141,11 @@ static void causal_attention_with_equal_scores_is_a_running_mean(void **state)
 static void convolution_matches_plain_loops_and_reports_its_growth(void **state)
 {
     (void)state;
-    static const char job[] = "topology: torus:2x2\nmesh: {p: 2, q: 2}\ntensors:\n  x: {shape: [2, 6, 6, 4], dtype: int8, sharding: [p, q]}\n"
-                              "  w: {shape: [3, 3, 4, 2], dtype: int8, sharding: [null, null, null, q]}\n"
-                              "steps: [{op: conv2d, inputs: [x, w], output: y, stride: %d}]\noutputs: [x, w, y]";
+    static const char job[] =
+        "topology: torus:2x2\nmesh: {p: 2, q: 2}\ntensors:\n  x: {shape: [2, 6, 6, 4], dtype: "
+        "int8, sharding: [p, q]}\n"
+        "  w: {shape: [3, 3, 4, 2], dtype: int8, sharding: [null, null, null, q]}\n"
+        "steps: [{op: conv2d, inputs: [x, w], output: y, stride: %d}]\noutputs: [x, w, y]";
     assert_contains(test_text(test_run(job, 1), "notes.0.text"), " 9 times");
     test_run(job, 2);
     const test_values x = test_output("x"), w = test_output("w");
@@ -137,7 +154,8 @@ static void convolution_matches_plain_loops_and_reports_its_growth(void **state)
         for (int tap = 0; tap < 36; tap++) {
             const int row = at / 6 % 3 * 2 + tap / 12, column = at / 2 % 3 * 2 + tap / 4 % 3;
             if (row < 6 && column < 6)
-                want[at] += x.at[((at / 18 * 6 + row) * 6 + column) * 4 + tap % 4] * w.at[tap * 2 + at % 2];
+                want[at] +=
+                    x.at[((at / 18 * 6 + row) * 6 + column) * 4 + tap % 4] * w.at[tap * 2 + at % 2];
         }
     test_expect_close(test_output("y"), (test_values){TS_COUNT_OF(want), want}, 0, "conv2d");
 }
@@ -145,9 +163,10 @@ static void convolution_matches_plain_loops_and_reports_its_growth(void **state)
 static void quantize_reports_the_error_that_it_adds(void **state)
 {
     (void)state;
-    const json_t *report = test_run("topology: ring:4\ntensors: {x: {shape: [64, 64], sharding: [x]}}\n"
-                                    "steps: [{op: quantize, inputs: x, output: q, scale_output: s, per_dim: 1},\n"
-                                    "  {op: dequantize, inputs: [q, s], output: y}]\noutputs: [x, y]");
+    const json_t *report =
+        test_run("topology: ring:4\ntensors: {x: {shape: [64, 64], sharding: [x]}}\n"
+                 "steps: [{op: quantize, inputs: x, output: q, scale_output: s, per_dim: 1},\n"
+                 "  {op: dequantize, inputs: [q, s], output: y}]\noutputs: [x, y]");
     const test_values x = test_output("x"), y = test_output("y");
     double largest = 0;
     for (int64_t at = 0; at < x.count; at++)
@@ -166,7 +185,8 @@ static void every_shipped_job_runs(void **state)
         const bool large = strstr(job, "llama");
         const json_t *report = test_report(0, 0, "%s %s", large ? "estimate" : "run", job);
         expect_that(large || ts_get_flag(report, "verified"), "%s is not verified", job);
-        expect_that(test_number(report, "time_us") >= test_number(report, "bound_us"), "%s beats its bound", job);
+        expect_that(test_number(report, "time_us") >= test_number(report, "bound_us"),
+                    "%s beats its bound", job);
     }
     assert_true(count > 20);
 }

@@ -17,7 +17,8 @@ static ts_status perform(const char *text, bool runs, json_t **report)
     ts_arena *arena = ts_arena_create(test_arena());
     ts_world *world = NULL;
     ts_verdict verdict;
-    const ts_job_order order = {.path = test_path("job.yaml"), .run = {.output_dir = test_path("out"), .verify = true}};
+    const ts_job_order order = {.path = test_path("job.yaml"),
+                                .run = {.output_dir = test_path("out"), .verify = true}};
     FILE *file = fopen(order.path, "w");
     expect_that(file && fputs(text, file) >= 0 && fclose(file) == 0, "cannot write the job");
     if (runs)
@@ -32,7 +33,8 @@ json_t *test_estimate(const char *format, ...)
 {
     FORMATTED(text, format);
     json_t *report;
-    expect_that(perform(text.chars, false, &report) == TS_OK, "%s\nin %s", test_error()->message, text.chars);
+    expect_that(perform(text.chars, false, &report) == TS_OK, "%s\nin %s", test_error()->message,
+                text.chars);
     return report;
 }
 
@@ -40,8 +42,10 @@ json_t *test_run(const char *format, ...)
 {
     FORMATTED(text, format);
     json_t *report;
-    expect_that(perform(text.chars, true, &report) == TS_OK, "%s\nin %s", test_error()->message, text.chars);
-    expect_that(!ts_get(report, "mismatch"), "wrong values in %s of %s", ts_get_text(report, "mismatch.step"), text.chars);
+    expect_that(perform(text.chars, true, &report) == TS_OK, "%s\nin %s", test_error()->message,
+                text.chars);
+    expect_that(!ts_get(report, "mismatch"), "wrong values in %s of %s",
+                ts_get_text(report, "mismatch.step"), text.chars);
     return report;
 }
 
@@ -57,7 +61,8 @@ ts_status test_compile(ts_arena *arena, const char *text, const ts_program **pro
 {
     const ts_node *document;
     ts_job *job = TS_NEW(arena, ts_job);
-    TS_TRY(ts_yaml_parse(arena, text, strlen(text), test_path("job.yaml"), &document, test_error()));
+    TS_TRY(
+        ts_yaml_parse(arena, text, strlen(text), test_path("job.yaml"), &document, test_error()));
     TS_TRY(ts_job_read(arena, document, job, test_error()));
     return ts_job_compile(arena, job, program, test_error());
 }
@@ -86,7 +91,8 @@ const char *test_checksum(const json_t *report, const char *name)
 
 void test_expect_close(test_values got, test_values want, double tolerance, const char *what)
 {
-    expect_that(got.count == want.count, "%s: %d values, not %d", what, (int)got.count, (int)want.count);
+    expect_that(got.count == want.count, "%s: %d values, not %d", what, (int)got.count,
+                (int)want.count);
     for (int64_t i = 0; i < got.count; i++)
         expect_that(fabs(got.at[i] - want.at[i]) <= tolerance * (1 + fabs(want.at[i])),
                     "%s: element %d is %.9g, not %.9g", what, (int)i, got.at[i], want.at[i]);
@@ -95,8 +101,10 @@ void test_expect_close(test_values got, test_values want, double tolerance, cons
 const char *test_ideal_torus(const char *shape, double gb_s)
 {
     const char *link = TEXT("{bandwidth_gbps: %g, latency_us: 1}", gb_s);
-    return TEXT("{base: v5p, torus: {shape: %s, wrap: true}, interconnect: {links: {c2c: %s, b2b: %s, r2r: %s}, "
-                "comm_params: {network_efficiency: 1, sync_latency_us: 0}}}", shape, link, link, link);
+    return TEXT("{base: v5p, torus: {shape: %s, wrap: true}, interconnect: {links: {c2c: %s, b2b: "
+                "%s, r2r: %s}, "
+                "comm_params: {network_efficiency: 1, sync_latency_us: 0}}}",
+                shape, link, link, link);
 }
 
 const char *test_data(const char *name)
@@ -128,16 +136,19 @@ char *test_garble(uint64_t *seed, const char *text)
     static const char marks[] = "{}[](),:=-*&!|'\" \n\t\xff";
     char *copy = TEXT("%s", text);
     for (int changes = 1 + test_random(seed, 2); changes > 0 && *copy; changes--) {
-        const int32_t length = (int32_t)strlen(copy), at = test_random(seed, length), kind = test_random(seed, 12);
+        const int32_t length = (int32_t)strlen(copy), at = test_random(seed, length),
+                      kind = test_random(seed, 12);
         char *digit = strpbrk(copy + at, "0123456789");
         if (kind == 0)
             copy[at] = '\0';
         else if (kind <= 2)
             copy[at] = marks[test_random(seed, sizeof marks - 1)];
         else if (kind <= 4)
-            copy = TEXT("%.*s%.*s%s", at, copy, test_random(seed, 2) * 9, copy + test_random(seed, length), copy + ts_min(length, at + kind));
+            copy = TEXT("%.*s%.*s%s", at, copy, test_random(seed, 2) * 9,
+                        copy + test_random(seed, length), copy + ts_min(length, at + kind));
         else if (kind == 5 && digit)
-            copy = TEXT("%.*s%.*s%s", (int)(digit - copy), copy, 1 + test_random(seed, 20), "92233720368547758079", digit);
+            copy = TEXT("%.*s%.*s%s", (int)(digit - copy), copy, 1 + test_random(seed, 20),
+                        "92233720368547758079", digit);
         else if (digit)
             *digit = (char)('0' + test_random(seed, 10));
     }
@@ -153,10 +164,13 @@ bool test_survives(const char *job)
     if (status == TS_OK && ts_program_events(program) < 1e5) {
         double work = 0;
         for (int32_t i = 0; i < program->values.count; i++)
-            work += (double)ts_shape_elements(&program->values.items[i].shape) * program->machine->device_count;
+            work += (double)ts_shape_elements(&program->values.items[i].shape) *
+                    program->machine->device_count;
         status = perform(job, work < 4e6, &report);
     }
     ts_arena_destroy(arena);
-    expect_that(status == TS_OK || (status == TS_ERR_INPUT && strstr(test_error()->message, "error: ")), "%s", test_error()->message);
+    expect_that(status == TS_OK ||
+                    (status == TS_ERR_INPUT && strstr(test_error()->message, "error: ")),
+                "%s", test_error()->message);
     return status == TS_OK;
 }

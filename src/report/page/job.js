@@ -35,8 +35,8 @@ function showVerdict(report) {
       `${report.job} on ${report.topology}, mesh ${mesh}, placement ${report.placement}, planner ${report.planner}`,
     ),
     figureRow(figures.filter(([, value]) => value)),
-    .../** @type {string[]} */ (hang && !report.advice.length ? [hang.remedy] : report.advice).map((text) =>
-      sentence("warn", `Advice: ${text}`),
+    .../** @type {string[]} */ (hang && !report.advice.length ? [hang.remedy] : report.advice).map(
+      (text) => sentence("warn", `Advice: ${text}`),
     ),
     ...listed(report.warnings, "warn"),
     ...listed(report.notes, "faint"),

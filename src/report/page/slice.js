@@ -210,6 +210,15 @@ function showSlice(slice, classes) {
     chooser("Links by", modes, (i) => ((state.mode = modes[i]), update())),
   );
   const hint = slice.shape[2] > 1 ? "Drag to turn it. " : "";
-  card("The slice", classes, controls, canvas, keys, remark(hint + (links.some((link) => link[3]) ? "Its links wrap round." : "No link wraps round.")));
+  card(
+    "The slice",
+    classes,
+    controls,
+    canvas,
+    keys,
+    remark(
+      hint + (links.some((link) => link[3]) ? "Its links wrap round." : "No link wraps round."),
+    ),
+  );
   update();
 }
