@@ -31,7 +31,8 @@ def export(
     """
     lowered = function.lower(*arguments)
     compiled, text = _compile(lowered)
-    traced, structure = jax.tree.flatten(lowered.args_info[0])
+    structure: Any = jax.tree.structure(lowered.args_info[0])
+    traced = jax.tree.leaves(lowered.args_info[0])
     in_shardings = structure.flatten_up_to(compiled.input_shardings[0])
     out_shardings = jax.tree.leaves_with_path(compiled.output_shardings)
     shardings = [*in_shardings, *(sharding for _, sharding in out_shardings)]
@@ -116,7 +117,7 @@ def _spec(sharding: Any) -> Spec:
 def _tensor(value: Any, info: Any, path: Path) -> dict[str, Any]:
     abstract = isinstance(value, jax.ShapeDtypeStruct)
     shape, dtype = info.shape, info.dtype
-    if jax.dtypes.issubdtype(dtype, jax.dtypes.prng_key):
+    if jax.numpy.issubdtype(dtype, jax.dtypes.prng_key):
         data = jax.eval_shape(jax.random.key_data, value)
         shape, dtype = data.shape, data.dtype
         value = value if abstract else jax.random.key_data(value)
