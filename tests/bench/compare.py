@@ -70,7 +70,8 @@ def against_jax():
         theirs = json.loads(
             measure(f"{sys.executable} tests/bench/jax_side.py {name} {SCRATCH}", 1)[0]
         )
-        settings = f"sizes.n=4096 mesh.y=8 tensors.a.dtype={name} tensors.b.dtype={name} steps.0.dtype={wide}"
+        settings = f"sizes.n=4096 mesh.y=8 steps.0.dtype={wide}"
+        settings += f" tensors.a.dtype={name} tensors.b.dtype={name}"
         product = "jobs/matmul.yaml --topology v4-128 --set " + " --set ".join(settings.split())
         for ranks in (0, 64) if name == "bf16" else (0,):
             job = product if wide else SCRATCH / "job.yaml"
@@ -98,11 +99,13 @@ def smpi(pattern, side, axes, size, with_data):
         f'<cluster id="c" prefix="n" suffix="" radical="0-{count - 1}" speed="1Gf" bw="50GBps" '
         f'lat="1us" topology="TORUS" topo_parameters="{",".join([str(side)] * axes)}"/></platform>'
     )
-    options = "network/model:CM02 network/crosstraffic:0 network/TCP-gamma:0 smpi/simulate-computation:no "
+    options = "network/model:CM02 network/crosstraffic:0 network/TCP-gamma:0 "
+    options += "smpi/simulate-computation:no "
     options += "smpi/privatization:no smpi/alltoall:basic_linear contexts/stack-size:128"
     text, seconds, _ = measure(
-        f"smpirun -np {count} -platform {SCRATCH}/torus.xml -hostfile {SCRATCH}/hosts --log=root.thres:error "
-        f"--cfg={' --cfg='.join(options.split())} {SCRATCH}/patterns {pattern} {side} {size} {with_data:d}",
+        f"smpirun -np {count} -platform {SCRATCH}/torus.xml -hostfile {SCRATCH}/hosts "
+        f"--log=root.thres:error --cfg={' --cfg='.join(options.split())} "
+        f"{SCRATCH}/patterns {pattern} {side} {size} {with_data:d}",
         1,
     )
     return float(text), seconds
@@ -129,7 +132,8 @@ def against_smpi():
     ):
         size = 2**20 if pattern == "dimension_ring" else 7 * 125 * 2**14
         their_us, their_s = smpi(pattern, side, axes, size, with_data)
-        words = f"collective {ours[pattern]} --topology torus:{'x'.join([str(side)] * axes)} --bytes {size}"
+        shape = "x".join([str(side)] * axes)
+        words = f"collective {ours[pattern]} --topology torus:{shape} --bytes {size}"
         report, seconds, _ = tpuslice(words + ("" if with_data else " --estimate"))
         row(
             pattern,
@@ -164,7 +168,8 @@ def long_hlo_job():
 def commands():
     heading("Command", "Seconds", "MiB")
     pod = "--topology v5p:16x20x28"
-    hang = "jobs/hangs/skipped_collective.yaml --topology v4:16x16x16 --set mesh.x=4096 --set tensors.a.shape.0=4096"
+    hang = "jobs/hangs/skipped_collective.yaml --topology v4:16x16x16"
+    hang += " --set mesh.x=4096 --set tensors.a.shape.0=4096"
     for label, words, rounds in (
         ("`run`, a 256^3 product on 16 chips", "run jobs/matmul.yaml --set sizes.n=256", 9),
         ("`estimate`, Llama training on 512 chips", f"estimate {LLAMA}", 3),
