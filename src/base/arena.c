@@ -87,6 +87,13 @@ void *ts_resize(ts_arena *arena, void *block, int64_t count, size_t item_bytes)
     return link_in(moved);
 }
 
+static void release_block(block_header *unlinked)
+{
+    if (unlinked->release)
+        unlinked->release(unlinked + 1);
+    free(unlinked);
+}
+
 void ts_free(void *block)
 {
     if (!block)
@@ -94,9 +101,7 @@ void ts_free(void *block)
     block_header *header = header_of(block);
     header->newer->older = header->older;
     header->older->newer = header->newer;
-    if (header->release)
-        header->release(block);
-    free(header);
+    release_block(header);
 }
 
 void *ts_duplicate(ts_arena *arena, const void *items, int64_t count, size_t item_bytes)
@@ -118,8 +123,13 @@ void *ts_list_grow(ts_arena *arena, void *items, int32_t *capacity, size_t item_
 static void free_all_blocks(void *payload)
 {
     ts_arena *arena = payload;
-    while (arena->ring.older != &arena->ring)
-        ts_free(arena->ring.older + 1); // NOLINT(clang-analyzer-unix.Malloc): it unlinks first.
+    /* A release may free other blocks of the ring, so take the newest afresh each time. */
+    while (arena->ring.older != &arena->ring) {
+        block_header *newest = arena->ring.older;
+        arena->ring.older = newest->older;
+        newest->older->newer = &arena->ring;
+        release_block(newest);
+    }
 }
 
 ts_arena *ts_arena_create(ts_arena *parent)

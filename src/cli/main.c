@@ -28,7 +28,7 @@ typedef struct process {
 
 static void end_by_signal(int number)
 {
-    ts_drafts_remove();
+    ts_drafts_remove(); /* NOLINT(bugprone-signal-handler): it only calls unlink. */
     signal(number, SIG_DFL);
     raise(number);
 }

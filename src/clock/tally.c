@@ -1,6 +1,7 @@
 /* The totals of a timed execution. A collective moves the same bytes whenever it runs, so they are
  * counted here, once for each exchange, and not message by message. */
 #include "clock/engine.h"
+#include <assert.h>
 
 typedef struct team_total {
     int64_t received_bytes; /* By the seat that gets most. */
@@ -55,6 +56,7 @@ static void count_team(tally *totals, const ts_team *team)
 
 static int32_t busiest_of(const tally *totals, int32_t first, int32_t end)
 {
+    assert(end <= first || totals->used.items);
     int32_t busiest = -1;
     double longest_s = -1;
     for (int32_t i = first; i < end; i++) {

@@ -1,6 +1,7 @@
 #include "collective/explain.h"
 #include "base/numbers.h"
 #include "collective/reenactment.h"
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -209,6 +210,7 @@ static void trace(tracing *self)
 static void settle_chunks(tracing *self)
 {
     int64_t *cuts = self->cuts.items;
+    assert(cuts);
     qsort(cuts, (size_t)self->cuts.count, sizeof *cuts, compare_offsets);
     int32_t last = 0;
     for (int32_t i = 1; i < self->cuts.count; i++)

@@ -1,5 +1,6 @@
 #include "collective/phased.h"
 #include "base/numbers.h"
+#include <assert.h>
 
 /** The dimensions in order, with those that rotate moved `turn` places; after a whole round
  * of turns, they go the other way. */
@@ -79,7 +80,8 @@ static void build_broadcast(ts_schedule *schedule, const ts_lane *lane, ts_cut *
 {
     const ts_exchange *exchange = schedule->exchange;
     const int rank = exchange->geometry->rank;
-    int32_t source[TS_MAX_DIMENSIONS];
+    int32_t source[TS_MAX_DIMENSIONS] = {0};
+    assert(rank >= 0 && rank <= TS_MAX_DIMENSIONS);
     int first_phase = 0; /* The scatter reaches this member's ring no sooner. */
     for (int i = 0; i < rank; i++) {
         source[i] =

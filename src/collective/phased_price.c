@@ -62,7 +62,7 @@ static void charge_lane(phase_bill *bill, const ts_lane *lane)
         (double)ts_dtype_bytes(exchange->request.dtype, lane->count * geometry->size);
     double chunk_bytes = lane_bytes;
     for (int i = 0; i < geometry->rank; i++) {
-        const int d = lane->order[i];
+        const int d = (uint8_t)lane->order[i];
         const double before_ps = bill->lane_ps;
         const int32_t size = geometry->dimensions[d].size;
         chunk_bytes = (kind == TS_ALL_TO_ALL ? lane_bytes : chunk_bytes) / size;

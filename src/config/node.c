@@ -21,7 +21,7 @@ static int32_t index_of(const ts_node *map, const char *key)
 const ts_node *ts_node_get(const ts_node *map, const char *key)
 {
     const int32_t index = index_of(map, key);
-    return index < 0 ? NULL : map->items[index];
+    return map && index >= 0 ? map->items[index] : NULL;
 }
 
 bool ts_node_is_null(const ts_node *node)
@@ -102,7 +102,8 @@ const ts_node *ts_node_with(ts_arena *arena, const ts_node *map, const char *key
 {
     const int32_t index = index_of(map, key);
     const ts_where where = value ? value->where : TS_NOWHERE;
-    return with_pair(arena, map, index < 0 ? ts_node_scalar(arena, key, where) : map->keys[index],
+    return with_pair(arena, map,
+                     map && index >= 0 ? map->keys[index] : ts_node_scalar(arena, key, where),
                      value);
 }
 
@@ -151,7 +152,7 @@ static ts_status set_below(ts_arena *arena, const ts_node *node, const char *pat
     if (length == 0)
         return ts_bad_input(err, where, "the path '%.80s' has an empty key", path);
     const bool list = node && node->kind == TS_NODE_LIST;
-    if (!list && !ts_node_is_null(node) && node->kind == TS_NODE_SCALAR)
+    if (node && node->kind == TS_NODE_SCALAR && !ts_node_is_null(node))
         return ts_bad_input(err, where, "cannot set '%.80s': '%.*s' is %s, which has no keys", path,
                             (int)ts_max(0, rest - path - 1), path, ts_node_label(node).text);
     bool by_key = false;

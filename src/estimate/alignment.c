@@ -89,7 +89,7 @@ static bool mark_box(const ts_machine *machine, const int32_t *members, int32_t 
             return false;
         box_chips *= used;
     }
-    return chips % box_chips == 0;
+    return box_chips > 0 && chips % box_chips == 0;
 }
 
 ts_index_list ts_outside_forwarders(ts_arena *arena, const ts_machine *machine,

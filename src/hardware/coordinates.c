@@ -77,7 +77,8 @@ static ts_status read_coordinates(const ts_slice *slice, const ts_node *list, in
 {
     static const char *const names[] = {"a chip's x", "a chip's y", "a chip's z"};
     const bool several = slice->slice_count > 1;
-    const int axes = several ? slice->axis_count : TS_TORUS_AXES;
+    const int axes =
+        several && slice->axis_count < TS_TORUS_AXES ? slice->axis_count : TS_TORUS_AXES;
     int32_t at[TS_TORUS_AXES] = {0};
     int64_t value = 0;
     if (list->count < slice->axis_count || list->count > axes + several)

@@ -1,5 +1,6 @@
 #include "hardware/figures.h"
 #include "base/text.h"
+#include <assert.h>
 #include <float.h>
 #include <string.h>
 
@@ -37,6 +38,7 @@ typedef struct rule_range {
 /* The leading rules of a range that go on with the same key. */
 static rule_range first_branch(rule_range rules)
 {
+    assert(rules.first->path);
     const size_t length = rules.depth + strcspn(rules.first->path + rules.depth, ".") + 1;
     rule_range branch = {rules.first, rules.first + 1, length};
     while (branch.end < rules.end && strncmp(branch.end->path, rules.first->path, length) == 0)

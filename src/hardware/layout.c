@@ -82,7 +82,8 @@ static ts_status read_blocks(ts_arena *arena, const ts_node *torus, ts_slice *sl
             ts_read_box(arena, node, ts_format(arena, "torus.%s", keys[tier]), block, NULL, err));
         for (int axis = 0; axis < TS_TORUS_AXES; axis++) {
             block[axis] = (int32_t)ts_min(block[axis], outer[axis]);
-            if (outer[axis] < slice->shape[axis] && outer[axis] % block[axis] != 0)
+            if (tier < TS_TIER_R2R && outer[axis] < slice->shape[axis] &&
+                outer[axis] % block[axis] != 0)
                 return ts_bad_input(err, node ? node->where : torus->where,
                                     "a %s of %s is no whole number of %ss of %s", keys[tier + 1],
                                     ts_sides_text(arena, outer, slice->axis_count), keys[tier],

@@ -115,7 +115,7 @@ static draft_list best_assignments(const search *in, const ts_mesh *mesh, const 
     for (int axis = 0; traffic && axis < mesh->axis_count; axis++)
         most = fmax(most, traffic[axis]);
     for (int axis = 0; axis < mesh->axis_count; axis++)
-        weights[axis] = (most > 0 ? traffic[axis] / most : 0) + 1e-6 * (axis + 1);
+        weights[axis] = (traffic && most > 0 ? traffic[axis] / most : 0) + 1e-6 * (axis + 1);
 
     draft_list drafts = {0};
     TS_PUSH(in->arena, drafts) = (draft){.assignment = ts_assignment_empty()};

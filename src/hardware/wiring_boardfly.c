@@ -4,6 +4,7 @@
  * out to its chips in turn, and a group does the same with its optical links. */
 #include "base/numbers.h"
 #include "hardware/wiring.h"
+#include <assert.h>
 
 /* A clique's members number their links to the others from the next member on. The far end of link
  * `slot` of one of `count` members is link `count - 2 - slot` of the other. */
@@ -32,6 +33,7 @@ void ts_boardfly_wire_chip(ts_builder *builder, int32_t chip)
     const int32_t in_group = on_board * boards, others = groups - 1;
     const int32_t slots = others ? others * (int32_t)ts_max(1, in_group / others) : 0;
     for (int32_t slot = board * on_board + x; slot < slots; slot += in_group) {
+        assert(others > 0);
         const int32_t turn = slot % others;
         const int32_t far = (slot - turn + far_slot(turn, groups)) % in_group;
         const int32_t to[] = {far % on_board, far / on_board, (group + 1 + turn) % groups};

@@ -50,7 +50,8 @@ ts_status ts_plan_moves(ts_planner *planner, const ts_tensor *tensor, const ts_m
         if (move->local) {
             ts_sharding *cut = TS_NEW(planner->arena, ts_sharding);
             for (int dim = 0; dim < now.shape.rank; dim++)
-                for (int k = now.sharding.dims[dim].count; k < move->after.dims[dim].count; k++)
+                for (int k = (uint8_t)now.sharding.dims[dim].count; k < move->after.dims[dim].count;
+                     k++)
                     ts_axes_append(&cut->dims[dim], move->after.dims[dim].axis[k]);
             TS_TRY(ts_plan_emit_unary(
                 planner,

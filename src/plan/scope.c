@@ -1,6 +1,7 @@
 #include "plan/scope.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,6 +30,7 @@ ts_binding *ts_scope_declare(ts_arena *arena, ts_scope *scope, const char *name,
         *index = scope->bindings.count;
         TS_PUSH(arena, scope->bindings) = (ts_binding){0};
     }
+    assert(scope->bindings.items);
     ts_binding *binding = &scope->bindings.items[*index];
     const int64_t count = ts_max(layer_count, 1);
     *binding = (ts_binding){name, layer_count, TS_NEW_ARRAY(arena, ts_tensor, count)};

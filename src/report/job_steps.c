@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "base/numbers.h"
 #include "report/job.h"
+#include <assert.h>
 #include <math.h>
 
 typedef struct step_total {
@@ -90,6 +91,7 @@ static totals add_up(ts_arena *arena, const ts_estimate *estimate)
             *index = all.exchanges.count;
             TS_PUSH(arena, all.exchanges) = (exchange_total){.first_instruction = i};
         }
+        assert(all.exchanges.items);
         exchange_total *total = &all.exchanges.items[*index];
         total->count++;
         total->time_ps += (double)ts_max(timing->duration_ps, 0);

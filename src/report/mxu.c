@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "report/table.h"
 #include "report/terminal.h"
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -99,6 +100,7 @@ void ts_report_stepping(ts_arena *arena, json_t *report, ts_stepping stepping, j
 static void print_grid(ts_arena *arena, const char *title, const char *const *cells, size_t count,
                        size_t columns, FILE *out)
 {
+    assert(columns > 0);
     ts_table *table = ts_table_create(arena);
     ts_table_column(table, title, false);
     for (size_t column = 0; column < columns; column++)

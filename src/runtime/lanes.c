@@ -143,7 +143,7 @@ static void advance(crew *team, lane *self)
     const ts_move_list moves = self->number < listing->lanes.count
                                    ? listing->lanes.items[self->number]
                                    : (ts_move_list){0};
-    for (; self->next_move < moves.count; self->next_move++) {
+    for (; moves.items && self->next_move < moves.count; self->next_move++) {
         const ts_move *move = &moves.items[self->next_move];
         ts_region region;
         ts_listing_region(listing, move->region, &region);

@@ -2,6 +2,7 @@
 #include "base/numbers.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include <assert.h>
 #include <string.h>
 
 typedef struct bench {
@@ -19,6 +20,7 @@ typedef struct bench {
 ts_status ts_trial_program(ts_arena *arena, ts_catalog *catalog, const ts_exchange *exchange,
                            ts_program **program, ts_error *err)
 {
+    assert(exchange);
     const ts_request *request = &exchange->request;
     const ts_machine *machine = exchange->machine;
     ts_program *built = *program = ts_program_create(arena, machine);

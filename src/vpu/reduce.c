@@ -148,7 +148,7 @@ static bool goes_by_rows(const reduce_job *job)
 {
     const ts_region *inside = &job->windows.inside;
     const int last = inside->rank - 1;
-    return job->length >= 2 * ROW_TOTALS &&
+    return job->length >= 2 * (int64_t)ROW_TOTALS &&
            (job->outputs < 8 || (inside->strides[last] == 1 && inside->counts[last] >= 8));
 }
 

@@ -20,18 +20,19 @@ LLAMA = "jobs/models/llama3_70b_train.yaml"
 
 
 def measure(command, rounds=3):
-    """The output, median seconds and peak MiB of a shell command."""
-    script = f". tests/support/mpi_env.sh; exec timeout 900 {command}"
+    """The output, median seconds and peak MiB of a shell command. It needs GNU time."""
+    watcher = f"timeout 900 /usr/bin/time -q -f %M -o {SCRATCH}/kib"
+    script = f". tests/support/mpi_env.sh; exec {watcher} {command}"
     environment = {**os.environ, "JAX_PLATFORMS": "cpu", "PYTHONPATH": "python"}
     times = []
     for _ in range(rounds):
-        with open(SCRATCH / "out", "w+") as out:
-            start = time.perf_counter()
-            child = subprocess.Popen(["sh", "-c", script], stdout=out, env=environment)
-            _, status, usage = os.wait4(child.pid, 0)
-            times.append(time.perf_counter() - start)
-        assert os.waitstatus_to_exitcode(status) in (0, 3), command
-    return (SCRATCH / "out").read_text(), statistics.median(times), usage.ru_maxrss / 1024
+        start = time.perf_counter()
+        done = subprocess.run(
+            script, shell=True, stdout=subprocess.PIPE, env=environment, text=True
+        )
+        times.append(time.perf_counter() - start)
+        assert done.returncode in (0, 3), command
+    return done.stdout, statistics.median(times), int((SCRATCH / "kib").read_text()) / 1024
 
 
 def tpuslice(words, rounds=3, ranks=0):

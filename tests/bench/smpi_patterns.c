@@ -9,6 +9,7 @@
 
 #ifndef SMPI_SHARED_MALLOC /* So that it also compiles, and is linted, against plain MPI. */
 #define SMPI_SHARED_MALLOC malloc
+#define SMPI_SHARED_FREE(block) free(block)
 #endif
 
 typedef struct torus {
@@ -60,6 +61,8 @@ int main(int count, char **words)
                      MPI_FLOAT, MPI_COMM_WORLD);
     double own_s = MPI_Wtime() - start_s, longest_s;
     MPI_Reduce(&own_s, &longest_s, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
+    self.with_data ? free(self.data)
+                   : SMPI_SHARED_FREE(self.data); /* NOLINT(bugprone-branch-clone) */
     if (self.rank == 0)
         printf("%f\n", 1e6 * longest_s);
     return MPI_Finalize();

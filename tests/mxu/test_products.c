@@ -60,9 +60,13 @@ static double defined_sum(const product_case *given, const float *row, const flo
 static void locate(int64_t index, const int8_t *labels, int count, const int64_t *sizes,
                    const view operands[2], int64_t offsets[2])
 {
-    for (int d = count - 1; d >= 0; index /= sizes[labels[d--]])
+    for (int d = count - 1; d >= 0; d--) {
+        const int64_t size = sizes[labels[d]];
+        expect_that(size > 0, "a label with no size");
         for (int side = 0; side < 2; side++)
-            offsets[side] += index % sizes[labels[d]] * operands[side].strides[labels[d]];
+            offsets[side] += index % size * operands[side].strides[labels[d]];
+        index /= size;
+    }
 }
 
 static void expect_the_definition(ts_arena *arena, const product_case *given, uint64_t seed)

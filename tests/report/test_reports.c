@@ -55,8 +55,7 @@ static void text_fits_the_screen_and_has_no_colour_in_a_pipe(void **state)
 {
     (void)state;
     static const char *const commands[] = {
-        "run jobs/matmul.yaml --set sizes.n=64 --set 'steps.0.output=\"\\e[31m\"' --set "
-        "'outputs=[]'",
+        "run jobs/matmul.yaml --set 'steps.0.output=\"\\e[31m\"' --set 'outputs=[]'",
         "estimate jobs/models/llama3_70b_train.yaml --all",
         "search jobs/models/megatron_mlp.yaml --effort 0.01",
         "sweep jobs/matmul.yaml --vary 'sizes.n=[64, 65]'",

@@ -2,6 +2,7 @@
 #include "base/numbers.h"
 #include "collective/algorithm.h"
 #include "collective/schedule.h"
+#include <assert.h>
 
 static int level_count(int32_t size)
 {
@@ -17,6 +18,7 @@ static void meet(ts_schedule *schedule, int level, bool upwards)
     const ts_range all = {TS_BUFFER_DATA, 0, ts_schedule_elements(schedule)};
     const int32_t place =
         ts_wrap(schedule->member - schedule->exchange->request.root, schedule->size);
+    assert(level >= 0 && level < 30);
     const int32_t span = 1 << level;
     const bool is_child = place % (2 * span) == span;
     const bool is_parent = place % (2 * span) == 0 && place + span < schedule->size;

@@ -113,14 +113,15 @@ void ts_graph_evaluate(ts_graph *graph, ts_graph_node *node)
         return;
     ts_arena *scratch = ts_arena_create(graph->arena);
     TS_LIST(void *) data = {0};
-    for (const ts_graph_node *result = node; result; result = result->next_result)
+    TS_PUSH(scratch, data) = ts_alloc(graph->arena, positions, host_bytes(node));
+    for (const ts_graph_node *result = node->next_result; result; result = result->next_result)
         TS_PUSH(scratch, data) = ts_alloc(graph->arena, positions, host_bytes(result));
     bool done = true;
     if (ts_graph_is_elementwise(node))
         run_elementwise(scratch, node, positions, data.items[0]);
     else
         done = run_vector(scratch, node, positions, data.items, data.count);
-    for (int32_t r = 0; done && r < data.count; r++, node = node->next_result)
+    for (int32_t r = 0; done && node; r++, node = node->next_result)
         become_constant(graph, node, data.items[r], positions);
     ts_arena_destroy(scratch);
 }

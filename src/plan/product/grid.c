@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "plan/local.h"
 #include "plan/product/distributed.h"
+#include <assert.h>
 #include <inttypes.h>
 
 enum {
@@ -52,6 +53,7 @@ static ts_status find_labels(grid *self, int64_t panels, ts_error *err)
     const int64_t pieces[] = {self->sizes[ROWS], self->sizes[COLUMNS],
                               panels * self->sizes[LAYERS]};
     for (int i = 0; i < 3; i++) {
+        assert(pieces[i] > 0);
         int label = 0;
         while (label < task->label_count &&
                (task->dim_of[absent_from[i]][label] >= 0 || task->sizes[label] % pieces[i] != 0))
@@ -163,8 +165,10 @@ ts_status ts_plan_on_grid(ts_planner *planner, const ts_sharded_product *task,
             err, ts_step_where(planner, "algorithm"),
             "cannon needs a square grid of at least 2x2, not %dx%d; summa serves any", rows,
             columns);
-    const int32_t panels =
-        algorithm == TS_PRODUCT_3D ? 1 : (int32_t)(rows / ts_gcd(rows, columns)) * columns;
+    assert(rows > 0 && columns > 0);
+    const int32_t panels = algorithm == TS_PRODUCT_3D
+                               ? 1
+                               : (int32_t)(rows / ts_max(ts_gcd(rows, columns), 1)) * columns;
     TS_TRY(find_labels(&self, panels, err));
     ts_layout layout = {0};
     for (int i = 0; i < 3; i++)
