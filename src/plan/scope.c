@@ -26,6 +26,7 @@ ts_binding *ts_scope_declare(ts_arena *arena, ts_scope *scope, const char *name,
                              int32_t layer_count)
 {
     int64_t *index = ts_map_slot(scope->index, name, strlen(name));
+    assert(scope->bindings.items || scope->bindings.count >= scope->bindings.capacity);
     if (*index < 0) {
         *index = scope->bindings.count;
         TS_PUSH(arena, scope->bindings) = (ts_binding){0};

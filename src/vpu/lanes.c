@@ -2,6 +2,7 @@
 #include "base/numbers.h"
 #include "base/vectorized.h"
 #include "vpu/elementary.h"
+#include <assert.h>
 
 /* Inlined with a constant size, these copies become single moves. */
 TS_INLINE void copy_each(char *restrict to, const char *restrict from, int64_t stride,
@@ -118,6 +119,7 @@ static void collect(char *to, const ts_array *array, const ts_region *region, in
     const int last = region->rank - 1;
     while (count > 0) {
         const int64_t run = ts_min(count, region->counts[last] - index[last]);
+        assert(run > 0 && run <= count);
         ts_copy_strided(to, (const char *)array->data + offset * bytes, region->strides[last], run,
                         (size_t)bytes);
         to += run * bytes;

@@ -61,8 +61,7 @@ int main(int count, char **words)
                      MPI_FLOAT, MPI_COMM_WORLD);
     double own_s = MPI_Wtime() - start_s, longest_s;
     MPI_Reduce(&own_s, &longest_s, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
-    self.with_data ? free(self.data)
-                   : SMPI_SHARED_FREE(self.data); /* NOLINT(bugprone-branch-clone) */
+    SMPI_SHARED_FREE(self.data); /* It takes plain blocks too. */
     if (self.rank == 0)
         printf("%f\n", 1e6 * longest_s);
     return MPI_Finalize();

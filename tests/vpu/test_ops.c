@@ -44,8 +44,7 @@ static void expect_values(const ts_array *array, const double *expected)
 {
     const double *values = values_of(array);
     for (int64_t i = 0; i < ts_shape_elements(&array->shape); i++)
-        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): callers list them all.
-         */
+        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): callers list them all. */
         expect_that(values[i] == expected[i], "element %d is %g, not %g", (int)i, values[i],
                     expected[i]);
 }
