@@ -96,7 +96,8 @@ def smpi(pattern, side, axes, size, with_data):
     count = side**axes
     (SCRATCH / "hosts").write_text("".join(f"n{i}\n" for i in range(count)))
     (SCRATCH / "torus.xml").write_text(
-        '<?xml version="1.0"?><!DOCTYPE platform SYSTEM "simgrid.dtd"><platform version="4.1">'
+        '<?xml version="1.0"?><!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">'
+        '<platform version="4.1">'
         f'<cluster id="c" prefix="n" suffix="" radical="0-{count - 1}" speed="1Gf" bw="50GBps" '
         f'lat="1us" topology="TORUS" topo_parameters="{",".join([str(side)] * axes)}"/></platform>'
     )
