@@ -21,9 +21,32 @@ static void append_value(ts_text *text, const ts_node *node)
     ts_append(text, node->kind == TS_NODE_LIST ? "]" : "}");
 }
 
-/* Between rows that differ in just one value, and that the next in its list. */
-static void put_turns(json_t *turns, const ts_sweep *sweep, const json_t *rows)
+static const char *turn_text(ts_arena *arena, const json_t *report, const json_t *turn)
 {
+    const json_t *keys = ts_get(report, "keys"), *values[2];
+    const size_t key = (size_t)ts_get_integer(turn, "key");
+    for (int end = 0; end < 2; end++)
+        values[end] =
+            ts_get(json_array_get(ts_get(report, "rows"),
+                                  (size_t)ts_get_integer(turn, end ? "rows.1" : "rows.0")),
+                   "values");
+    ts_text text = ts_text_in(arena);
+    ts_append(&text, "from bound by %s to %s as %s goes from %s to %s", ts_get_text(turn, "from"),
+              ts_get_text(turn, "to"), json_string_value(json_array_get(keys, key)),
+              json_string_value(json_array_get(values[0], key)),
+              json_string_value(json_array_get(values[1], key)));
+    for (size_t other = 0; other < json_array_size(keys); other++)
+        if (other != key)
+            ts_append(&text, ", with %s %s", json_string_value(json_array_get(keys, other)),
+                      json_string_value(json_array_get(values[0], other)));
+    return text.chars;
+}
+
+/* Between rows that differ in just one value, and that the next in its list. */
+static void put_turns(ts_arena *arena, json_t *report, const ts_sweep *sweep)
+{
+    json_t *turns = ts_put_array(report, "turns");
+    const json_t *rows = ts_get(report, "rows");
     int32_t stride = 1;
     for (int32_t key = sweep->variations.count - 1; key >= 0;
          stride *= sweep->variations.items[key--].values->count)
@@ -40,6 +63,7 @@ static void put_turns(json_t *turns, const ts_sweep *sweep, const json_t *rows)
             ts_put_integers(turn, "rows", (int32_t[]){row - stride, row}, 2);
             ts_put_text(turn, "from", before);
             ts_put_text(turn, "to", after);
+            ts_put_text(turn, "text", turn_text(arena, report, turn));
         }
 }
 
@@ -57,7 +81,7 @@ void ts_report_sweep(ts_arena *arena, json_t *report, const ts_sweep *sweep)
         }
         ts_report_judged(entry, &sweep->rows[row]);
     }
-    put_turns(ts_put_array(report, "turns"), sweep, rows);
+    put_turns(arena, report, sweep);
 }
 
 static void add_row(ts_arena *arena, ts_table *table, const json_t *row, bool csv)
@@ -78,27 +102,6 @@ static void add_row(ts_arena *arena, ts_table *table, const json_t *row, bool cs
     ts_table_cell(table, "%s", ts_get_text(row, ts_get(row, "error") && !csv ? "error" : "status"));
     if (csv)
         ts_table_cell(table, "%s", ts_get_text(row, "error"));
-}
-
-static const char *turn_text(ts_arena *arena, const json_t *report, const json_t *turn)
-{
-    const json_t *keys = ts_get(report, "keys"), *values[2];
-    const size_t key = (size_t)ts_get_integer(turn, "key");
-    for (int end = 0; end < 2; end++)
-        values[end] =
-            ts_get(json_array_get(ts_get(report, "rows"),
-                                  (size_t)ts_get_integer(turn, end ? "rows.1" : "rows.0")),
-                   "values");
-    ts_text text = ts_text_in(arena);
-    ts_append(&text, "from bound by %s to %s as %s goes from %s to %s", ts_get_text(turn, "from"),
-              ts_get_text(turn, "to"), json_string_value(json_array_get(keys, key)),
-              json_string_value(json_array_get(values[0], key)),
-              json_string_value(json_array_get(values[1], key)));
-    for (size_t other = 0; other < json_array_size(keys); other++)
-        if (other != key)
-            ts_append(&text, ", with %s %s", json_string_value(json_array_get(keys, other)),
-                      json_string_value(json_array_get(values[0], other)));
-    return text.chars;
 }
 
 void ts_print_sweep(ts_arena *arena, const json_t *report, FILE *out)
@@ -122,7 +125,7 @@ void ts_print_sweep(ts_arena *arena, const json_t *report, FILE *out)
     ts_table_print(table, out);
     for (size_t i = 0; i < json_array_size(turns) && i <= MOST_TURNS; i++)
         ts_print_field(out, TS_STYLE_HEADING, i == 0 ? "It turns" : "",
-                       i < MOST_TURNS ? turn_text(arena, report, json_array_get(turns, i))
+                       i < MOST_TURNS ? ts_get_text(json_array_get(turns, i), "text")
                                       : "and more, which --json lists");
     if (ts_get_flag(report, "interrupted"))
         ts_print_field(out, TS_STYLE_WARNING, "Stopped", "by Ctrl-C, so later rows are missing");

@@ -118,8 +118,10 @@ static void a_sweep_finds_where_fsdp_turns_link_bound(void **state)
         const json_t *report =
             test_report(0, 0, "sweep %s --set topology=%s --vary 'sizes.tokens=[%d, %d, %d]'", job,
                         slices[axes - 1], tokens / 2, tokens * 8 / 10, tokens * 105 / 100);
-        assert_string_equal(ts_json_text(test_arena(), test_at(report, "turns"), JSON_COMPACT),
-                            "[{\"key\":0,\"rows\":[1,2],\"from\":\"links\",\"to\":\"compute\"}]");
+        assert_int_equal(json_array_size(test_at(report, "turns")), 1);
+        assert_int_equal(ts_get_integer(report, "turns.0.rows.1"), 2);
+        assert_string_equal(ts_get_text(report, "turns.0.from"), "links");
+        assert_string_equal(ts_get_text(report, "turns.0.to"), "compute");
     }
 }
 

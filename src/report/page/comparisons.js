@@ -75,22 +75,14 @@ function showCollective(report) {
 /** @param {{ keys: string[], rows: any[], turns: any[] }} report */
 function showSweep({ keys, rows, turns }) {
   const heading = showHeading(`A sweep of ${keys.join(" and ")}`, "Times are modelled.", true);
-  for (const {
-    key,
-    rows: [before, after],
-    from,
-    to,
-  } of turns.slice(0, 8))
-    heading.append(
-      element(
-        "p",
-        "",
-        `Bound by ${from} at ${keys[key]} ${rows[before].values[key]}, and by ${to} at ${rows[after].values[key]}.`,
-      ),
-    );
+  for (const { text } of turns.slice(0, 8)) heading.append(element("p", "", `It turns ${text}.`));
   const labels = [...new Set(rows.map((row) => row.values[0]))];
   /** @param {any} row */
-  const rest = (row) => row.values.slice(1).join(", ") || "time";
+  const rest = (row) =>
+    keys
+      .map((key, i) => `${key} ${row.values[i]}`)
+      .slice(1)
+      .join(", ") || "time";
   const timed = rows.filter((row) => row.time_us > 0);
   const names = [...new Set(timed.map(rest))].slice(0, 16);
   const series = names.map((name, i) => ({
@@ -151,9 +143,10 @@ function showSearch(report) {
     us: c.time_us,
     colour: hue(0, 5),
   }));
-  const given = report.given.time_us
-    ? [{ name: "as written", us: report.given.time_us, colour: "gray" }]
-    : [];
+  const given =
+    report.given.time_us && !found.some((c) => c.label.endsWith("as written"))
+      ? [{ name: "as written", us: report.given.time_us, colour: "gray" }]
+      : [];
   card("Candidates", "", barChart([...bars, ...given]));
   card("The winner in JAX", "", element("pre", "", report.jax.join("\n")));
   card(
