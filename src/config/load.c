@@ -71,13 +71,17 @@ static ts_status syntax_error(const loader *load)
     const bool at_tab = parser->buffer.pointer[0] == '\t' || strstr(parser->problem, "tab ");
     if (at_tab)
         return ts_bad_input(load->err, where, "YAML allows no tab here; indent with spaces");
+    if (parser->buffer.pointer[0] == '`')
+        return ts_bad_input(load->err, where, "this is Markdown, not YAML; remove the ``` lines");
+    const char *remedy = strstr(load->text, "\xc2\xa0")
+                             ? "replace the file's no-break spaces with plain ones"
+                             : "check the indentation, brackets and quotes";
     const char *context = parser->context
                               ? ts_format(load->scratch, " %s that starts on line %zu",
                                           parser->context, parser->context_mark.line + 1)
                               : "";
-    return ts_bad_input(load->err, where,
-                        "invalid YAML: %s%s; check the indentation, brackets and quotes",
-                        parser->problem, context);
+    return ts_bad_input(load->err, where, "invalid YAML: %s%s; %s", parser->problem, context,
+                        remedy);
 }
 
 static ts_status advance(loader *load)

@@ -64,11 +64,12 @@ int ts_text_columns(const char *text)
     return columns;
 }
 
+/* mpirun gives its ranks a terminal even when its own output goes to a file. */
 static bool shows_colour(FILE *out)
 {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
     return !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0) &&
-           isatty(fileno(out));
+           isatty(fileno(out)) && !getenv("OMPI_COMM_WORLD_RANK");
 }
 
 static const char *break_point(const char *text, int columns)

@@ -18,7 +18,8 @@ struct ts_pool {
 ts_pool *ts_pool_create(ts_arena *arena)
 {
     ts_pool *pool = TS_NEW(arena, ts_pool);
-    pool->arena = arena;
+    /* Its own, so that the blocks outlive whatever is made later and releases them. */
+    pool->arena = ts_arena_create(arena);
     return pool;
 }
 

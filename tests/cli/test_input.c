@@ -52,6 +52,8 @@ static void mistakes_name_their_place_and_remedy(void **state)
     (void)state;
     static const char *const edits[][3] = {
         {"steps:", "step:", ":6:1: error: "},
+        {"topology: ", "topology:\xc2\xa0", "no-break spaces"},
+        {"topology", "```yaml\ntopology", "Markdown"},
         {"sharding: [y, n]", "shardng: [y, n]", "did you mean 'sharding'"},
         {"matmul", "matmull", "did you mean 'matmul'"},
         {"v5e:2x2", "v5e-5", "v5e-4"},

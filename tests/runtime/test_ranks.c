@@ -146,6 +146,60 @@ static void a_killed_rank_or_ctrl_c_ends_the_run(void **state)
     assert_true(ts_host_seconds() - start_s < 40); /* Each would last over a minute. */
 }
 
+static void failed_allocation_ends_every_rank(void **state)
+{
+    (void)state;
+#ifdef __SANITIZE_ADDRESS__ /* Its shadow memory cannot live under a limit. */
+    skip();
+#endif
+    const char *words =
+        TEXT("run jobs/matmul.yaml --set sizes.n=4096 --output-dir %s", keep_old_output());
+    for (int kib = 10000; kib <= 130000; kib += 20000)
+        expect_one_error(test_shell("ulimit -d %d; OMP_NUM_THREADS=1 '%s/tpuslice' %s", kib,
+                                    TS_BINARY_DIR, words),
+                         1, "out of memory");
+    const char *larger = TEXT("%s --set sizes.n=8192", words);
+    expect_one_error(test_shell("%s %s : -n 1 sh -c \"ulimit -d 150000; exec '%s/tpuslice' %s\"",
+                                launch(1), larger, TS_BINARY_DIR, larger),
+                     1, "out of memory");
+    expect_old_output();
+}
+
+/* Moves MIB of int8 from each chip to the next. */
+static const char *shift_job(int chips, int mib)
+{
+    return test_write(
+        "shift.yaml",
+        TEXT("topology: ring:%d\nmesh: {x: %d}\n"
+             "tensors: {a: {shape: [%d, %d, 1048576], dtype: int8, sharding: [x]}}\n"
+             "steps: [{op: shard_map, inputs: a, out_specs: {b: [x]},\n"
+             "         steps: [{op: ppermute, inputs: a, output: b, axes: [x], shift: 1}]}]\n",
+             chips, chips, chips, mib));
+}
+
+static void ranks_run_a_job_that_none_could_hold_alone(void **state)
+{
+    (void)state;
+#ifdef __SANITIZE_ADDRESS__
+    skip();
+#endif
+    const char *job = shift_job(16, 32), *limit = "ulimit -d 400000";
+    expect_one_error(test_shell("%s; '%s/tpuslice' run %s", limit, TS_BINARY_DIR, job), 1,
+                     "out of memory");
+    const test_process done = test_shell("%s; %s run %s", limit, launch(16), job);
+    assert_contains(done.out, "passed their checks");
+    assert_null(strchr(done.out, '\033'));
+}
+
+/* It needs 17 GiB of memory, so only the long run of the tests makes it. */
+static void a_message_may_pass_2_gib(void **state)
+{
+    (void)state;
+    if (test_rounds(1) == 1)
+        skip();
+    assert_true(ts_get_flag(test_report(2, 0, "run %s", shift_job(2, 2060)), "verified"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +211,9 @@ int main(void)
         cmocka_unit_test(a_file_missing_on_one_rank_ends_them_all),
         cmocka_unit_test(a_full_disk_or_closed_pipe_leaves_earlier_outputs),
         cmocka_unit_test(a_killed_rank_or_ctrl_c_ends_the_run),
+        cmocka_unit_test(failed_allocation_ends_every_rank),
+        cmocka_unit_test(ranks_run_a_job_that_none_could_hold_alone),
+        cmocka_unit_test(a_message_may_pass_2_gib),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
