@@ -41,15 +41,6 @@ static ts_alternative outcome(const ts_estimate *estimate, const ts_attempt *own
                        : ts_max(estimate->bound_ps, scaled_time_ps(&estimate->timing, own, other))};
 }
 
-/* The planner gives a reason for each collective that it inserts. */
-static bool planner_had_a_say(const ts_program *program)
-{
-    for (int32_t i = 0; i < program->instructions.count; i++)
-        if (program->instructions.items[i].reason || program->instructions.items[i].cost.flops > 0)
-            return true;
-    return false;
-}
-
 ts_alternatives ts_try_alternatives(ts_arena *arena, const ts_estimate *estimate, bool thorough)
 {
     const ts_job *job = estimate->job;
@@ -68,7 +59,7 @@ ts_alternatives ts_try_alternatives(ts_arena *arena, const ts_estimate *estimate
     if (!ts_job_wants_best_placement(job) &&
         ts_best_placement_attempt(arena, job, program, timed, &other, &ignored) == TS_OK)
         found.placement = outcome(estimate, &own, &other);
-    if (job->planner != TS_PLANNER_BEST && !hang && planner_had_a_say(program)) {
+    if (job->planner != TS_PLANNER_BEST && !hang && program->depends_on_planner) {
         other = ts_attempt_run(arena, job, program->machine, TS_PLANNER_BEST, is_wanted, &timed);
         found.planner = outcome(estimate, &own, &other);
     }

@@ -53,6 +53,13 @@ typedef struct ts_planner {
     ts_memo resharded;
 } ts_planner;
 
+/** To be asked wherever the planners part ways. */
+static inline bool ts_plan_seeks_best(const ts_planner *planner)
+{
+    planner->program->depends_on_planner = true;
+    return planner->kind == TS_PLANNER_BEST;
+}
+
 /* Building the program: plan/emit.c. */
 
 /** A tensor with a new value, named after the step, for an instruction to write. */

@@ -119,7 +119,7 @@ ts_status ts_plan_reshard(ts_planner *planner, const ts_tensor *tensor, const ts
     }
     double time_ps;
     const ts_moves moves =
-        planner->kind == TS_PLANNER_BEST
+        ts_plan_seeks_best(planner)
             ? ts_fastest_moves(planner, ts_plan_dtype(planner, tensor), &tensor->shape,
                                &tensor->sharding, 0, to, &time_ps)
             : ts_stepwise_moves(planner, &tensor->shape, &tensor->sharding, to);

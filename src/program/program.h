@@ -165,6 +165,7 @@ typedef struct ts_program {
     TS_LIST(ts_tensor) tensors; /* Every name's last meaning, for reports. */
     TS_LIST(const char *) semaphores;
     TS_LIST(ts_note) notes;
+    bool depends_on_planner;
 } ts_program;
 
 ts_program *ts_program_create(ts_arena *arena, const ts_machine *machine);

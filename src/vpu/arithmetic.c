@@ -44,7 +44,7 @@ TS_VECTORIZED static void real_unary(ts_scalar_kind kind, float *restrict out, c
         EACH_LANE(TS_SCALAR_TAN,
                   a[i] == 0.0F ? a[i] : (float)(ts_wide_sine(a[i], 0) / ts_wide_sine(a[i], 1)));
     default:
-        assert(!"not defined on floats");
+        assert(false && "not defined on floats");
     }
 }
 
@@ -63,7 +63,7 @@ TS_VECTORIZED static void real_binary(ts_scalar_kind kind, float *restrict out, 
         EACH_LANE(TS_SCALAR_MINIMUM, ts_minimum(a[i], b[i]));
         EACH_LANE(TS_SCALAR_CLAMP, ts_minimum(ts_maximum(a[i], b[i]), c[i]));
     default:
-        assert(!"not defined on floats");
+        assert(false && "not defined on floats");
     }
 }
 
@@ -80,7 +80,7 @@ TS_VECTORIZED static void real_test(ts_scalar_kind kind, int64_t *restrict out, 
         EACH_LANE(TS_SCALAR_GREATER, a[i] > b[i]);
         EACH_LANE(TS_SCALAR_GREATER_EQUAL, a[i] >= b[i]);
     default:
-        assert(!"not a test");
+        assert(false && "not a test");
     }
 }
 
@@ -100,7 +100,7 @@ TS_VECTORIZED static void integer_order(ts_scalar_kind kind, int64_t *restrict o
         EACH_LANE(TS_SCALAR_MAXIMUM, (a[i] ^ flip) > (b[i] ^ flip) ? a[i] : b[i]);
         EACH_LANE(TS_SCALAR_MINIMUM, (a[i] ^ flip) < (b[i] ^ flip) ? a[i] : b[i]);
     default:
-        assert(!"not an ordering");
+        assert(false && "not an ordering");
     }
 }
 
@@ -165,7 +165,7 @@ TS_VECTORIZED static void integer_arithmetic(ts_scalar_kind kind, uint64_t *rest
         EACH_LANE(TS_SCALAR_SHIFT_RIGHT_LOGICAL, b[i] < bits ? (a[i] & mask) >> (b[i] & 63) : 0);
         EACH_LANE(TS_SCALAR_SHIFT_RIGHT_ARITHMETIC, shift_in_sign(a[i], b[i], bits));
     default:
-        assert(!"not defined on integers");
+        assert(false && "not defined on integers");
     }
 }
 

@@ -61,7 +61,7 @@ TS_INLINE float ts_log1p(float x)
 {
     const float sum = x + 1.0F;
     const float lost = (x - (sum - 1.0F)) / sum;
-    const float result = ts_log(sum) + ((sum > 0.0F) & (sum < INFINITY) ? lost : 0.0F);
+    const float result = ts_log(sum) + (((sum > 0.0F) & (sum < INFINITY)) ? lost : 0.0F);
     return x == 0.0F ? x : result;
 }
 
@@ -144,10 +144,10 @@ TS_INLINE float ts_power(float x, float y)
     const bool whole = rintf(y) == y;
     const bool odd = whole & (rintf(y * 0.5F) != y * 0.5F);
     float result = ts_magnitude_power(x, y);
-    result = (fabsf(x) == 1.0F) & (fabsf(y) == INFINITY) ? 1.0F : result;
+    result = ((fabsf(x) == 1.0F) & (fabsf(y) == INFINITY)) ? 1.0F : result;
     result = odd ? copysignf(result, x) : result;
-    result = (x < 0.0F) & (x > -INFINITY) & !whole ? NAN : result;
-    return (y == 0.0F) | (x == 1.0F) ? 1.0F : result;
+    result = ((x < 0.0F) & (x > -INFINITY) & !whole) ? NAN : result;
+    return ((y == 0.0F) | (x == 1.0F)) ? 1.0F : result;
 }
 
 /** sin(x + quarters * pi / 2), for any x. Each 28-bit piece of 2 / pi times x is exact in f64, so
@@ -173,7 +173,7 @@ TS_INLINE double ts_wide_sine(float x, double quarters)
         cosine = 1 - cosine * (r * r * (1.0 / (k * (k - 1))));
     }
     const double quadrant = quarters - 4 * floor(quarters / 4);
-    const double magnitude = (quadrant == 1) | (quadrant == 3) ? cosine : sine * r;
+    const double magnitude = ((quadrant == 1) | (quadrant == 3)) ? cosine : sine * r;
     return quadrant >= 2 ? -magnitude : magnitude;
 }
 
@@ -198,7 +198,7 @@ TS_INLINE float ts_atan2(float y, float x)
 TS_INLINE float ts_maximum(float a, float b)
 {
     const float tied = ts_f32_from_bits(ts_bits_of_f32(a) & ts_bits_of_f32(b));
-    const float larger = (a > b) | (a != a) ? a : b;
+    const float larger = ((a > b) | (a != a)) ? a : b;
     return a == b ? tied : larger;
 }
 

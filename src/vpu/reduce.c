@@ -63,7 +63,7 @@ TS_INLINE double combine(ts_scalar_kind kind, double total, double value)
     if (kind == TS_SCALAR_MULTIPLY)
         return total * value;
     const bool wins = kind == TS_SCALAR_MAXIMUM ? value > total : value < total;
-    return wins | (value != value) ? value : total;
+    return (wins | (value != value)) ? value : total;
 }
 
 /* Value i joins total i % width. */

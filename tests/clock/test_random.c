@@ -160,7 +160,8 @@ static const char *script_job(ts_arena *arena, const script *program, int placem
     for (const op *each = program->ops; each < program->ops + program->count; each++) {
         ts_append(&job, "  - {only: {position: [");
         for (int chip = 0; chip < CHIPS; chip++)
-            ts_append(&job, each->chips >> chip & 1 ? "%d," : "", chip);
+            if (each->chips >> chip & 1)
+                ts_append(&job, "%d,", chip);
         ts_append(&job, "]}, op: %s}\n", ts_format(arena, forms[each->kind], each->offset));
     }
     return job.chars;

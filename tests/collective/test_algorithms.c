@@ -43,7 +43,7 @@ static double reference(const trial *t, const double *input, int32_t position, i
 static const char *random_job(uint64_t *seed, trial *t, const char **algorithm)
 {
     *t = (trial){.kind = (ts_collective_kind)test_random(seed, TS_COUNT_OF(kinds)),
-                 .mesh = {3, {"x", "y", "z"}}};
+                 .mesh = {.axis_count = 3, .names = {"x", "y", "z"}}};
     const int first = test_random(seed, 3), count = 1 + test_random(seed, 3);
     for (int axis = 0; axis < 3; axis++) {
         t->mesh.sizes[axis] = 1 + test_random(seed, 5 - axis);

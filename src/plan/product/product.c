@@ -106,7 +106,7 @@ ts_status ts_plan_settle(ts_planner *planner, const ts_sharded_product *task,
     const uint32_t across = ts_layout_partial(task, layout);
     double time_ps;
     const ts_moves moves =
-        planner->kind == TS_PLANNER_BEST
+        ts_plan_seeks_best(planner)
             ? ts_fastest_moves(planner, task->dtype, &partial.shape, &from, across, to, &time_ps)
             : ts_reduction_moves(planner, &partial.shape, &from, across, to,
                                  ts_step_key(planner, "algorithm") != NULL);
@@ -139,7 +139,7 @@ ts_status ts_plan_product(ts_planner *planner, ts_sharded_product *task, ts_tens
                                                    planner->at.pinned});
     if (algorithm != TS_PRODUCT_AUTO)
         return ts_plan_distributed(planner, task, (ts_product_algorithm)algorithm, result, err);
-    const ts_layout layout = planner->kind == TS_PLANNER_BEST && !planner->at.per_shard
+    const ts_layout layout = !planner->at.per_shard && ts_plan_seeks_best(planner)
                                  ? ts_best_layout(planner, task)
                                  : ts_xla_layout(planner, task);
     return ts_plan_laid_out(planner, task, &layout, result, err);
