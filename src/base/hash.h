@@ -13,10 +13,12 @@ static inline uint64_t ts_mix(uint64_t bits)
     return bits ^ (bits >> 31);
 }
 
+#define TS_RANDOM_STEP UINT64_C(0x9e3779b97f4a7c15)
+
 /** The next number of the sequence seeded by `*state`. */
 static inline uint64_t ts_next_random(uint64_t *state)
 {
-    return ts_mix(*state += UINT64_C(0x9e3779b97f4a7c15));
+    return ts_mix(*state += TS_RANDOM_STEP);
 }
 
 typedef struct ts_map ts_map;

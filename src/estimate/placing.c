@@ -149,7 +149,7 @@ ts_status ts_best_placement_attempt(ts_arena *arena, const ts_job *job, const ts
                                     bool timed, ts_attempt *attempt, ts_error *err)
 {
     contest held = {0};
-    if (timed) {
+    if (timed && measure_traffic(as_placed, held.choice.traffic)) {
         TS_TRY(choose(arena, job, &held, err));
     } else {
         ts_arena *scratch = ts_arena_create(arena);

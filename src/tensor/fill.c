@@ -5,33 +5,26 @@
 #include "tensor/convert.h"
 #include "tensor/region.h"
 
-#define R123_USE_SSE 0
-#include <Random123/philox.h>
-
 enum {
     BLOCK = 1024,
-    DRAW_BYTES = 16, /* What Philox gives for one counter. */
+    DRAW_BYTES = sizeof(uint64_t),
 };
 
 /* Element i takes its random bytes from offset i * width of one endless stream. */
 typedef union random_bytes {
+    uint64_t draws[BLOCK / 2 + DRAW_BYTES];
     uint32_t words[BLOCK + 2 * DRAW_BYTES];
     int16_t halves[BLOCK + 2 * DRAW_BYTES];
     uint8_t bytes[BLOCK + 2 * DRAW_BYTES];
 } random_bytes;
 
-TS_VECTORIZED static void draw(uint32_t *restrict words, uint64_t seed, uint64_t first,
+/* SplitMix64 can start anywhere in its stream. */
+TS_VECTORIZED static void draw(uint64_t *restrict draws, uint64_t seed, uint64_t first,
                                int64_t count)
 {
-    const philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
-    for (int64_t i = 0; i < count; i++) {
-        const uint64_t index = first + (uint64_t)i;
-        const philox4x32_ctr_t counter = {{(uint32_t)index, (uint32_t)(index >> 32), 0, 0}};
-        /* Seven rounds are the fewest that pass BigCrush (Salmon et al. 2011). */
-        const philox4x32_ctr_t drawn = philox4x32_R(7, counter, key);
-        for (int k = 0; k < 4; k++)
-            words[4 * i + k] = drawn.v[k];
-    }
+    uint64_t state = ts_mix(seed) + first * TS_RANDOM_STEP;
+    for (int64_t i = 0; i < count; i++)
+        draws[i] = ts_next_random(&state);
 }
 
 TS_VECTORIZED static void fill_block(void *to, ts_dtype dtype, int64_t first, int64_t count,
@@ -40,7 +33,7 @@ TS_VECTORIZED static void fill_block(void *to, ts_dtype dtype, int64_t first, in
     const int64_t width = dtype == TS_F32 ? 4 : ts_dtype_is_float(dtype) ? 2 : 1;
     const int64_t skipped = first % (DRAW_BYTES / width);
     random_bytes random;
-    draw(random.words, seed, (uint64_t)(first * width / DRAW_BYTES),
+    draw(random.draws, seed, (uint64_t)(first * width / DRAW_BYTES),
          ts_divide_up((skipped + count) * width, DRAW_BYTES));
     if (width == 1) {
         int8_t values[BLOCK];
@@ -93,7 +86,7 @@ static inline __attribute__((always_inline)) uint64_t hash_run(const char *from,
     for (int64_t i = 0; i < count; i++) {
         uint64_t bits = 0;
         memcpy(&bits, from + (size_t)i * bytes, bytes);
-        sum += ts_mix((uint64_t)(first + i + 1) * UINT64_C(0x9e3779b97f4a7c15) + bits);
+        sum += ts_mix((uint64_t)(first + i + 1) * TS_RANDOM_STEP + bits);
     }
     return sum;
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include "tensor/shape.h"
 
-/** Fills the `box` at `start` of a tensor of shape `whole` from Philox. Floats are uniform in
+/** Fills the `box` at `start` of a tensor of shape `whole` from a seed. Floats are uniform in
  *  [-scale, scale), and integers in [-8, 7], or [0, 15] if unsigned. */
 void ts_fill_random(const ts_array *box, const ts_shape *whole, const int64_t *start, uint64_t seed,
                     float scale);

@@ -49,6 +49,8 @@ int main(int count, char **words)
     MPI_Comm_size(MPI_COMM_WORLD, &self.size);
     self.data = self.with_data ? calloc(1, 2 * bytes) : SMPI_SHARED_MALLOC(2 * bytes);
     self.arrived = self.data + elements;
+    for (int i = 0; i < elements && self.with_data; i++)
+        self.data[i] = (float)(i % 256 + self.rank % 2);
     const double start_s = MPI_Wtime();
     if (strcmp(words[1], "dimension_ring") == 0)
         dimension_ring(&self, 1, self.data, elements);
@@ -61,6 +63,11 @@ int main(int count, char **words)
                      MPI_FLOAT, MPI_COMM_WORLD);
     double own_s = MPI_Wtime() - start_s, longest_s;
     MPI_Reduce(&own_s, &longest_s, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
+    /* Only the all-reduce is run with data. */
+    const int odd_ranks = self.size / 2;
+    for (int i = 0; i < elements && self.with_data; i++)
+        if (self.data[i] != (float)(i % 256 * self.size + odd_ranks))
+            MPI_Abort(MPI_COMM_WORLD, 1);
     SMPI_SHARED_FREE(self.data); /* It takes plain blocks too. */
     if (self.rank == 0)
         printf("%f\n", 1e6 * longest_s);
