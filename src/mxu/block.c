@@ -216,11 +216,17 @@ static void run_stretch(sweep *at)
 }
 
 /* Even stretches, of whole passes. */
-static int64_t stretch_length(const ts_recipe *recipe)
+static int64_t stretch_length(const ts_block *block)
 {
+    const ts_recipe *recipe = block->recipe;
+    /* With one panel, the left rows are used once, and long ones stream best from memory. */
+    const int64_t width = recipe->kernels->panel_width;
+    const int64_t steps = block->grid.rights == 1 && block->patch.columns <= width
+                              ? recipe->kernels->cache_bytes / (width * word_bytes(block))
+                              : STRETCH_STEPS;
     const int64_t step_elements = recipe->kernel.packing->step_elements, k = recipe->sizes.k;
     const int64_t unit = recipe->result.used == TS_F32 ? recipe->depth : TS_LINE_BYTES;
-    const int64_t stretches = ts_divide_up(k, STRETCH_STEPS * step_elements);
+    const int64_t stretches = ts_divide_up(k, steps * step_elements);
     return stretches == 1 ? k : ts_min(k, ts_round_up(ts_divide_up(k, stretches), unit));
 }
 
@@ -259,7 +265,7 @@ void ts_block_multiply(ts_block *block, ts_workspace *workspace)
         const int64_t row_bytes = padded_row_bytes(block->patch.columns * word_bytes(block));
         block->spare_sums = ts_reuse(workspace->staging.arena, &workspace->sums, rows * row_bytes);
     }
-    const int64_t stretch = stretch_length(recipe);
+    const int64_t stretch = stretch_length(block);
     sweep at = begin_sweep(block, stretch, workspace);
     for (at.term = 0; at.term < recipe->term_count; at.term++)
         for (at.k = 0; at.k < recipe->sizes.k; at.k += stretch) {
