@@ -72,7 +72,7 @@ static const ts_option options[] = {
     {"run-limit", "BYTES", "estimate rows with more data on all chips; 512M in a table of several"},
     {"explain", NULL, "show which chip holds which chunk after each step"},
     {"trace", "FILE", "write a trace for Perfetto"},
-    {"trace-chips", "LIST", "the chips to trace, such as 0-3,8; the first 64 by default"},
+    {"trace-chips", "LIST", "the chips to trace, such as 0-3,8; by default, up to 64"},
     {"html", "FILE", "write a page with a chart, or with one row an animation"},
     {NULL, NULL, NULL},
 };

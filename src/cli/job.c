@@ -28,7 +28,7 @@ static const ts_option options[] = {
     {"all", NULL, "print every step and note, not just a screenful"},
     {"html", "FILE", "write the report as a page with pictures"},
     {"trace", "FILE", "write a trace for Perfetto"},
-    {"trace-chips", "LIST", "the chips to trace, such as 0-3,8; the first 64 by default"},
+    {"trace-chips", "LIST", "the chips to trace, such as 0-3,8; by default, up to 64"},
     {NULL, NULL, NULL},
 };
 

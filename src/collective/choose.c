@@ -16,13 +16,14 @@ static const ts_algorithm *const algorithms[] = {
 
 enum {
     ALGORITHM_COUNT = TS_COUNT_OF(algorithms),
-    /* So that it stays quick to emulate, `auto` keeps within one of these where it can. */
+    /* So that it stays quick to emulate, `auto` passes both of these only for a clear gain. */
     AUTO_MEMBER_MESSAGES = 400,
     AUTO_MESSAGES = 1100000,
 };
 
 /** Closed forms that differ by less than this share are equal. */
 static const double tie = 0.005;
+static const double clear_gain = 2;
 
 static int64_t all_messages(const ts_exchange *exchange, ts_price price)
 {
@@ -104,20 +105,27 @@ static bool is_better(ts_price challenger, ts_price best)
     return (double)challenger.received_bytes < (1 - tie) * (double)best.received_bytes;
 }
 
-/** Null if none keeps within so many messages. A sample is optimistic, so an algorithm that loses
- *  on it need not have all its routes walked. */
-static const ts_algorithm *fastest(ts_catalog *catalog, ts_exchange *exchange,
-                                   int64_t most_messages)
+static ts_price handicapped(ts_catalog *catalog, const ts_exchange *exchange, ts_effort effort)
+{
+    const int64_t members =
+        (int64_t)exchange->request.groups->size * exchange->request.groups->count;
+    ts_price price = price_with(catalog, exchange, effort);
+    if (all_messages(exchange, price) > ts_max(AUTO_MESSAGES, AUTO_MEMBER_MESSAGES * members))
+        price.time_ps *= clear_gain;
+    return price;
+}
+
+/** A sample is optimistic, so an algorithm that loses on it need not have all its routes walked. */
+static const ts_algorithm *fastest(ts_catalog *catalog, ts_exchange *exchange)
 {
     const ts_algorithm *winner = NULL;
     ts_price best = {0};
     for (int i = 0; i < ALGORITHM_COUNT; i++) {
-        if (!adopt(catalog, exchange, algorithms[i]) ||
-            count_messages(catalog, exchange) > most_messages)
+        if (!can_serve(catalog, exchange, algorithms[i]))
             continue;
-        if (winner && !is_better(price_with(catalog, exchange, TS_EFFORT_SAMPLED), best))
+        if (winner && !is_better(handicapped(catalog, exchange, TS_EFFORT_SAMPLED), best))
             continue;
-        const ts_price price = price_with(catalog, exchange, TS_EFFORT_EXACT);
+        const ts_price price = handicapped(catalog, exchange, TS_EFFORT_EXACT);
         if (!winner || is_better(price, best)) {
             winner = algorithms[i];
             best = price;
@@ -194,13 +202,10 @@ ts_status ts_choose_algorithm(ts_catalog *catalog, ts_exchange *exchange, ts_whe
     const ts_node name = {.kind = TS_NODE_SCALAR, .where = where, .text = request->algorithm};
     TS_TRY(request->algorithm ? read_algorithm(catalog->arena, &name, &algorithm, err)
                               : topology_default(catalog, exchange, &algorithm, err));
-    const int64_t members = (int64_t)request->groups->size * request->groups->count;
-    const int64_t budget = ts_max(AUTO_MESSAGES, AUTO_MEMBER_MESSAGES * members);
     if (!algorithm)
-        algorithm = request->kind == TS_REDISTRIBUTE
-                        ? &ts_nearest_holder
-                        : fastest(catalog, exchange, ts_min(budget, TS_MAX_EXCHANGE_MESSAGES));
-    assert(algorithm && "bruck, tree or direct is always within the budget");
+        algorithm =
+            request->kind == TS_REDISTRIBUTE ? &ts_nearest_holder : fastest(catalog, exchange);
+    assert(algorithm && "bruck, tree or direct is always within the limit");
     if (!can_serve(catalog, exchange, algorithm))
         return refuse(catalog, exchange, algorithm, where, err);
     ts_exchange_set_price(exchange, price_with(catalog, exchange, TS_EFFORT_EXACT));

@@ -11,6 +11,7 @@
 
 enum {
     DEFAULT_CHIPS = 64,
+    DEFAULT_EVENTS = 200000, /* About 100 MiB. */
     MOST_TRACE_BYTES = 500 << 20,
     MOST_SIMULATED_EVENTS = 200000000,
     ARRIVAL_PS = 1000, /* An arrow must end inside a slice. */
@@ -175,7 +176,10 @@ static ts_status choose_chips(tracer *self, const ts_node *chips, ts_error *err)
 {
     const int32_t count = self->program->machine->slice->chip_count;
     if (!chips || strcmp(chips->text, "all") == 0) {
-        memset(self->traced, true, (size_t)(chips ? count : ts_min(count, DEFAULT_CHIPS)));
+        const int64_t affordable =
+            (int64_t)(DEFAULT_EVENTS / (1 + ts_program_events(self->program) / count));
+        const int64_t wanted = chips ? count : ts_max(1, ts_min(affordable, DEFAULT_CHIPS));
+        memset(self->traced, true, (size_t)ts_min(count, wanted));
         return TS_OK;
     }
     char *rest = NULL, *list = ts_format(self->arena, "%s", chips->text);
@@ -239,7 +243,10 @@ ts_status ts_trace_write(ts_arena *arena, json_t *report, const ts_program *prog
     if (!chips && traced_count < slice->chip_count && ts_get(report, "notes"))
         ts_report_note(
             arena, report,
-            (ts_note){.text = "the trace holds the first 64 chips; --trace-chips picks others"});
+            (ts_note){.text = ts_format(
+                          arena,
+                          "the trace holds the first %d of the chips; --trace-chips picks others",
+                          traced_count)});
     ts_arena_destroy(arena);
     return TS_OK;
 }

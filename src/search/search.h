@@ -35,7 +35,7 @@ typedef struct ts_search {
 ts_status ts_search_run(ts_arena *arena, const ts_search_options *options, ts_search *search,
                         ts_error *err);
 
-/** The job on another slice, with a mesh axis resized if the mesh does not fit it. */
+/** The job on another slice, with its mesh resized if it does not fit. */
 const ts_node *ts_job_refitted(ts_arena *arena, const ts_node *document);
 /** The smallest slice of the same generation on which some candidate fits, or null. */
 const char *ts_smallest_fitting_slice(ts_arena *arena, const ts_space *space,

@@ -1,9 +1,14 @@
 /* Moving a job to other slices. */
 #include "base/numbers.h"
 #include "base/text.h"
+#include "config/read.h"
 #include "search/explore.h"
 #include "search/search.h"
 #include <string.h>
+
+enum {
+    MOST_TRIES = 100,
+};
 
 static const double glance = 0.1; /* The effort of asking only whether anything fits. */
 
@@ -19,23 +24,40 @@ static bool can_plan(ts_arena *arena, const ts_node *document)
     return plans;
 }
 
+/* The job with its axes from `axis` on shrunk until it can be planned, or null. */
+static const ts_node *shrunk(ts_arena *arena, const ts_node *document, int32_t axis,
+                             int32_t growing, int32_t *tries_left)
+{
+    const ts_node *mesh = ts_node_get(document, "mesh");
+    if (axis == mesh->count)
+        return (*tries_left)-- > 0 && can_plan(arena, document) ? document : NULL;
+    int64_t size = -1;
+    ts_error ignored;
+    if (axis != growing &&
+        ts_read_integer(mesh->items[axis], "", 1, INT32_MAX, &size, &ignored) != TS_OK)
+        size = 1;
+    for (; *tries_left > 0; size = size % 2 == 0 ? size / 2 : 1) {
+        const ts_node *text = ts_node_scalar(arena, ts_format(arena, "%d", (int)size), mesh->where);
+        const ts_node *resized = ts_node_with(arena, mesh, mesh->keys[axis]->text, text);
+        const ts_node *found = shrunk(arena, ts_node_with(arena, document, "mesh", resized),
+                                      axis + 1, growing, tries_left);
+        if (found || size <= 1)
+            return found;
+    }
+    return NULL;
+}
+
 const ts_node *ts_job_refitted(ts_arena *arena, const ts_node *document)
 {
     const ts_node *mesh = ts_node_get(document, "mesh");
-    if (!mesh || mesh->kind != TS_NODE_MAP || can_plan(arena, document))
+    if (!mesh || mesh->kind != TS_NODE_MAP || mesh->count > TS_MAX_MESH_AXES ||
+        can_plan(arena, document))
         return document;
-    for (int alone = 0; alone < 2; alone++)
-        for (int32_t growing = 0; growing < mesh->count; growing++) {
-            const ts_node *sizes = mesh;
-            for (int32_t axis = 0; axis < mesh->count; axis++)
-                if (axis == growing || alone)
-                    sizes = ts_node_with(
-                        arena, sizes, mesh->keys[axis]->text,
-                        ts_node_scalar(arena, axis == growing ? "-1" : "1", mesh->where));
-            const ts_node *refitted = ts_node_with(arena, document, "mesh", sizes);
-            if (can_plan(arena, refitted))
-                return refitted;
-        }
+    for (int32_t growing = 0; growing < mesh->count; growing++) {
+        const ts_node *refitted = shrunk(arena, document, 0, growing, &(int32_t){MOST_TRIES});
+        if (refitted)
+            return refitted;
+    }
     return document;
 }
 

@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "collective/algorithm.h"
 #include "collective/schedule.h"
+#include <math.h>
 
 typedef struct swing_round {
     int dimension;
@@ -130,6 +131,17 @@ static void round_messages(ts_tally *tally, const ts_exchange *exchange, int32_t
     }
 }
 
+/** With no wraparound, messages between a line's ends queue again and again on their way. The
+ *  factor follows the clock's times on square meshes. */
+static double queueing_factor(const ts_geometry *geometry)
+{
+    int32_t longest_line = 2;
+    for (int d = 0; d < geometry->rank; d++)
+        if (!geometry->dimensions[d].closed)
+            longest_line = (int32_t)ts_max(longest_line, geometry->dimensions[d].size);
+    return 1 + 0.3 * (log2(longest_line) - 1);
+}
+
 static ts_price price(const ts_pricer *pricer)
 {
     const ts_exchange *exchange = pricer->exchange;
@@ -141,7 +153,7 @@ static ts_price price(const ts_pricer *pricer)
                                                            .variant = lanes * 32 + round,
                                                            .fan_out = lanes});
         bytes /= 2;
-        price.time_ps += 2 * ts_rounds_ps(load, 1, bytes) +
+        price.time_ps += 2 * ts_rounds_ps(load, 1, bytes * queueing_factor(exchange->geometry)) +
                          ts_combine_time_ps(exchange->machine, round == 0 ? bytes * lanes : bytes);
         price.steps += 2;
         price.messages += 2 * (int64_t)lanes;
