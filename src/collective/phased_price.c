@@ -131,6 +131,9 @@ ts_price ts_phased_price(const ts_pricer *pricer)
     const double shared = crosstalk(&bill, lane_count);
     for (int d = 0; d < geometry->rank; d++)
         time_ps = fmax(time_ps, bill.link_ps[d] * shared + bill.latency_ps / lane_count);
+    /* By the clock, lanes that scatter from one root hold each other up by about so much. */
+    if (exchange->request.kind == TS_BROADCAST && lane_count > 1)
+        time_ps += 0.45 * (time_ps - bill.latency_ps);
     return (ts_price){
         .time_ps = fmax(time_ps, ts_combine_time_ps(exchange->machine, bill.added_bytes)),
         .steps = bill.steps,

@@ -126,6 +126,24 @@ static void dimension_ring_equals_its_formula_plus_additions(void **state)
     }
 }
 
+static void auto_picks_what_the_clock_finds_fastest(void **state)
+{
+    (void)state;
+    static const char *const cases[] = {
+        "all_to_all --topology torus:4x4 --bytes 16M", "all_reduce --topology mesh:16 --bytes 16M",
+        "all_reduce --topology v4-32 --bytes 1G", "broadcast --topology mesh:8x8 --bytes 1G",
+        "broadcast --topology mesh:8x8 --bytes 256K"};
+    for (int i = 0; i < TS_COUNT_OF(cases); i++) {
+        const double chosen_us =
+            test_number(test_report(0, 0, "collective %s --estimate", cases[i]), "rows.0.time_us");
+        const json_t *rows = test_at(
+            test_report(0, 0, "collective %s --estimate --algorithm all", cases[i]), "rows");
+        for (size_t row = 0; row < json_array_size(rows); row++)
+            expect_that(chosen_us <= 1.12 * test_number(json_array_get(rows, row), "time_us"),
+                        "%s: row %zu is faster", cases[i], row);
+    }
+}
+
 static void auto_comes_near_the_bound(void **state)
 {
     (void)state;
@@ -231,6 +249,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_collectives_match_a_plain_reference),
         cmocka_unit_test(dimension_ring_equals_its_formula_plus_additions),
+        cmocka_unit_test(auto_picks_what_the_clock_finds_fastest),
         cmocka_unit_test(auto_comes_near_the_bound),
         cmocka_unit_test(sizes_need_not_divide_and_ranks_agree),
         cmocka_unit_test(explain_follows_a_ring),

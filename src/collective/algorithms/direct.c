@@ -67,13 +67,10 @@ static ts_price price(const ts_pricer *pricer)
     if (request->kind != TS_BROADCAST && request->kind != TS_PPERMUTE) {
         const ts_load load = ts_measure(
             pricer, (ts_round){.messages = to_every_other, .fan_out = request->groups->size - 1});
-        /* Routes take one axis after another, so in a large box the later axes start late. */
+        /* Routes take one axis after another, so in a box the later axes start late. */
         const ts_geometry *box =
             ts_geometry_of(pricer->catalog, request->groups, ts_multiport.geometry);
-        const double stretch =
-            box && (box->rank >= TS_TORUS_AXES || (box->rank == 2 && request->groups->size > 32))
-                ? 1.25
-                : 1;
+        const double stretch = box && box->rank > 1 && request->groups->size > 8 ? 1.25 : 1;
         return ts_pairs_price(exchange, 1,
                               ts_rounds_ps(load, 1, stretch * ts_piece_bytes(exchange)));
     }

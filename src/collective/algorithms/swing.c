@@ -135,11 +135,11 @@ static void round_messages(ts_tally *tally, const ts_exchange *exchange, int32_t
  *  factor follows the clock's times on square meshes. */
 static double queueing_factor(const ts_geometry *geometry)
 {
-    int32_t longest_line = 2;
+    int32_t longest_line = 4;
     for (int d = 0; d < geometry->rank; d++)
         if (!geometry->dimensions[d].closed)
             longest_line = (int32_t)ts_max(longest_line, geometry->dimensions[d].size);
-    return 1 + 0.3 * (log2(longest_line) - 1);
+    return 1 + 0.4 * (log2(longest_line) - 2);
 }
 
 static ts_price price(const ts_pricer *pricer)
