@@ -4,6 +4,11 @@
 #include "runtime/host_traffic.h"
 #include "runtime/pace.h"
 #include <assert.h>
+#include <string.h>
+
+enum {
+    SMALLEST_STRIPE_BYTES = 64 << 10,
+};
 
 typedef struct lane {
     const ts_member *member;
@@ -21,6 +26,9 @@ typedef struct exchange_run {
     const ts_listing **listings; /* For each member index that is here. */
     int32_t lane_count;
     lane *lanes; /* For each local device, each of its lanes. */
+    /* Where no element changes its offset, threads may each run the schedule on a stripe of them.
+     */
+    int64_t stripe_begin, stripe_end;
 } exchange_run;
 
 /* Lanes that one thread drives to their ends. */
@@ -59,6 +67,41 @@ static void deliver(void *context, ts_message *message)
         make_ready(team, target);
 }
 
+typedef enum passage {
+    TAKE_OUT,
+    PUT_IN,
+    COMBINE_IN
+} passage;
+
+/* Moves the part of a region that lies in the stripe, from or to its place in `dense`. */
+static void pass(const exchange_run *run, passage way, char *buffer, const ts_region *region,
+                 char *dense)
+{
+    const size_t bytes = run->element_bytes;
+    if (run->stripe_end == INT64_MAX && way == TAKE_OUT) {
+        ts_region_gather(dense, buffer, region, bytes);
+        return;
+    }
+    if (run->stripe_end == INT64_MAX && way == PUT_IN) {
+        ts_region_scatter(buffer, region, dense, bytes);
+        return;
+    }
+    ts_run_cursor runs;
+    ts_runs_begin(&runs, region);
+    for (int64_t at; ts_runs_next(&runs, &at); dense += (size_t)runs.length * bytes) {
+        const int64_t first = ts_max(at, run->stripe_begin);
+        const int64_t count = ts_min(at + runs.length, run->stripe_end) - first;
+        if (count <= 0)
+            continue;
+        char *held = buffer + (size_t)first * bytes, *sent = dense + (size_t)(first - at) * bytes;
+        if (way == COMBINE_IN)
+            ts_combine(held, sent, count, run->exchange->request.dtype,
+                       run->exchange->request.reduction);
+        else
+            memcpy(way == PUT_IN ? held : sent, way == PUT_IN ? sent : held, (size_t)count * bytes);
+    }
+}
+
 static void send(crew *team, const lane *self, const ts_move *move, const ts_region *region)
 {
     const exchange_run *run = team->run;
@@ -76,27 +119,12 @@ static void send(crew *team, const lane *self, const ts_move *move, const ts_reg
         head.bytes = ts_region_elements(region) * (int64_t)run->element_bytes;
     ts_message *message = ts_message_create(team->pool, &head);
     if (head.bytes > 0)
-        ts_region_gather(ts_message_payload(message), member->buffers[move->buffer], region,
-                         run->element_bytes);
+        pass(run, TAKE_OUT, member->buffers[move->buffer], region, ts_message_payload(message));
     ts_pace_stamp(run->engine->pace, message);
     if (target)
         deliver(team, message);
     else
         ts_transport_send(run->engine->transport, message);
-}
-
-static void absorb(const exchange_run *run, char *buffer, const ts_region *region,
-                   const char *dense, bool combine)
-{
-    if (!combine) {
-        ts_region_scatter(buffer, region, dense, run->element_bytes);
-        return;
-    }
-    ts_run_cursor runs;
-    ts_runs_begin(&runs, region);
-    for (int64_t at; ts_runs_next(&runs, &at); dense += (size_t)runs.length * run->element_bytes)
-        ts_combine(buffer + (size_t)at * run->element_bytes, dense, runs.length,
-                   run->exchange->request.dtype, run->exchange->request.reduction);
 }
 
 static bool on_channel(const ts_message *message, const void *context)
@@ -116,8 +144,8 @@ static bool receive(crew *team, lane *self, const ts_move *move, const ts_region
     ts_pace_message(run->engine->pace, message);
     if (message->bytes > 0) {
         assert(message->bytes == ts_region_elements(region) * (int64_t)run->element_bytes);
-        absorb(run, self->member->buffers[move->buffer], region, ts_message_payload(message),
-               move->kind == TS_ACTION_RECEIVE_COMBINE);
+        pass(run, move->kind == TS_ACTION_RECEIVE_COMBINE ? COMBINE_IN : PUT_IN,
+             self->member->buffers[move->buffer], region, ts_message_payload(message));
     }
     ts_pool_release(team->pool, message->block);
     return true;
@@ -132,8 +160,9 @@ static void move_locally(crew *team, const ts_member *member, const ts_move *mov
     /* By way of a copy, since the two regions may overlap. */
     ts_block *copy =
         ts_pool_take(team->pool, (size_t)ts_region_elements(&source) * run->element_bytes);
-    ts_region_gather(copy->data, member->buffers[move->source_buffer], &source, run->element_bytes);
-    absorb(run, member->buffers[move->buffer], region, copy->data, move->kind == TS_ACTION_COMBINE);
+    pass(run, TAKE_OUT, member->buffers[move->source_buffer], &source, copy->data);
+    pass(run, move->kind == TS_ACTION_COMBINE ? COMBINE_IN : PUT_IN, member->buffers[move->buffer],
+         region, copy->data);
     ts_pool_release(team->pool, copy);
 }
 
@@ -183,10 +212,13 @@ static void drive(crew *team)
     }
 }
 
-/* With no other rank to hear from, each lane of each group is independent work. */
+/* With no other rank to hear from, each lane of each group in each stripe is independent work. */
 static void drive_group_lane(void *context, int64_t index, int thread)
 {
-    const exchange_run *run = context;
+    const exchange_run *stripes = context;
+    const int64_t each = (int64_t)stripes->exchange->request.groups->count * stripes->lane_count;
+    const exchange_run *run = &stripes[index / each];
+    index %= each;
     crew team = {.run = run, .pool = run->engine->workers[thread].pool};
     const int32_t group = (int32_t)(index / run->lane_count);
     for (int32_t member = 0; member < run->exchange->request.groups->size; member++)
@@ -213,17 +245,46 @@ static void prepare(exchange_run *run, const ts_member *members, int32_t count)
                 (lane){.member = &members[i], .number = number};
 }
 
+static bool keeps_offsets(const ts_exchange *exchange)
+{
+    return exchange->in_place || (ts_kind_reduces(exchange->request.kind) &&
+                                  !exchange->request.custom && exchange->scratch_elements == 0);
+}
+
+static void run_alone(const exchange_run *whole, int32_t count)
+{
+    const ts_exchange *exchange = whole->exchange;
+    const int threads = ts_engine_threads_for(whole->engine, (size_t)(exchange->bytes * count));
+    const int64_t each = (int64_t)exchange->request.groups->count * whole->lane_count;
+    const int64_t elements = exchange->request.elements;
+    const int64_t stripe_count =
+        keeps_offsets(exchange)
+            ? ts_max(1, ts_min(threads / ts_max(each, 1), exchange->bytes / SMALLEST_STRIPE_BYTES))
+            : 1;
+    ts_arena *arena = whole->engine->wave_arena;
+    exchange_run *stripes = TS_NEW_ARRAY(arena, exchange_run, stripe_count);
+    stripes[0] = *whole;
+    for (int64_t i = 0; i < stripe_count && stripe_count > 1; i++) {
+        stripes[i] = *whole;
+        stripes[i].lanes = ts_duplicate(
+            arena, whole->lanes, (int64_t)whole->engine->tiling.local_count * whole->lane_count,
+            sizeof(lane));
+        stripes[i].stripe_begin = elements * i / stripe_count;
+        stripes[i].stripe_end = elements * (i + 1) / stripe_count;
+    }
+    ts_parallel_for(threads, stripe_count * each, drive_group_lane, stripes);
+}
+
 void ts_run_lanes(ts_engine *engine, const ts_exchange *exchange, const ts_member *members,
                   int32_t count)
 {
     exchange_run run = {.engine = engine,
                         .exchange = exchange,
-                        .element_bytes = ts_dtype_host_bytes(exchange->request.dtype)};
+                        .element_bytes = ts_dtype_host_bytes(exchange->request.dtype),
+                        .stripe_end = INT64_MAX};
     prepare(&run, members, count);
     if (engine->world->size == 1 && !engine->pace) {
-        ts_parallel_for(ts_engine_threads_for(engine, (size_t)(exchange->bytes * count)),
-                        (int64_t)exchange->request.groups->count * run.lane_count, drive_group_lane,
-                        &run);
+        run_alone(&run, count);
         return;
     }
     crew team = {.run = &run, .pool = engine->pool};

@@ -144,6 +144,17 @@ static void auto_picks_what_the_clock_finds_fastest(void **state)
     }
 }
 
+static void threads_may_share_one_lane(void **state)
+{
+    (void)state;
+    for (int kind = 0; kind < TS_COUNT_OF(kinds); kind++) {
+        const test_process done = test_shell("OMP_NUM_THREADS=7 '%s/tpuslice' collective %s "
+                                             "--topology torus:2x%d --bytes 456789 --algorithm all",
+                                             TS_BINARY_DIR, kinds[kind], 3 + kind % 2);
+        expect_that(done.status == 0, "%s%s", done.out, done.err);
+    }
+}
+
 static void auto_comes_near_the_bound(void **state)
 {
     (void)state;
@@ -250,6 +261,7 @@ int main(void)
         cmocka_unit_test(random_collectives_match_a_plain_reference),
         cmocka_unit_test(dimension_ring_equals_its_formula_plus_additions),
         cmocka_unit_test(auto_picks_what_the_clock_finds_fastest),
+        cmocka_unit_test(threads_may_share_one_lane),
         cmocka_unit_test(auto_comes_near_the_bound),
         cmocka_unit_test(sizes_need_not_divide_and_ranks_agree),
         cmocka_unit_test(explain_follows_a_ring),

@@ -68,6 +68,11 @@ static void slices_are_compared(void **state)
         "--topology v5e-4 --topology v6e-16 --top 1");
     assert_string_equal(test_text(found, "candidates.0.topology"), "v6e-16");
     assert_string_equal(test_text(found, "candidates.1.topology"), "v5e-4");
+    /* No one axis of this mesh can take the slice's 16 chips. */
+    found = search(
+        0, "topology: v5e-64\nmesh: {p: 8, q: 8}\ntensors: {w: {shape: [8, 8], sharding: [p, q]}}",
+        "--topology v5e-16");
+    assert_string_equal(test_text(found, "candidates.0.topology"), "v5e-16");
 }
 
 static void if_nothing_fits_a_larger_slice_is_named(void **state)
