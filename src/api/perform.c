@@ -66,8 +66,7 @@ ts_status ts_job_perform(ts_arena *arena, ts_world *world, const ts_job_order *o
         *verdict = TS_VERDICT_WRONG_VALUES;
     if (!self.leads)
         return TS_OK;
-    const ts_job_outcome outcome = {&self.estimate,
-                                    ts_try_alternatives(arena, &self.estimate, false),
+    const ts_job_outcome outcome = {&self.estimate, ts_try_alternatives(arena, &self.estimate),
                                     ran.ranks > 0 ? &ran : NULL};
     ts_report_job(arena, report, &outcome);
     return ts_views_make(arena, report, order->views, self.program, &self.estimate.timing,

@@ -41,12 +41,12 @@ static ts_alternative outcome(const ts_estimate *estimate, const ts_attempt *own
                        : ts_max(estimate->bound_ps, scaled_time_ps(&estimate->timing, own, other))};
 }
 
-ts_alternatives ts_try_alternatives(ts_arena *arena, const ts_estimate *estimate, bool thorough)
+ts_alternatives ts_try_alternatives(ts_arena *arena, const ts_estimate *estimate)
 {
     const ts_job *job = estimate->job;
     const ts_program *program = estimate->program;
     const ts_hang *hang = estimate->timing.hang;
-    const bool timed = thorough || ts_program_is_small(program);
+    const bool timed = ts_program_is_small(program);
     ts_alternatives found = {0};
     /* Only the clock can tell whether a hang would go, and no placement cures a wrong program. */
     const bool curable =

@@ -13,5 +13,4 @@ typedef struct ts_alternatives {
     ts_alternative placement, planner;
 } ts_alternatives;
 
-/** `thorough` uses the clock however large the job is. */
-ts_alternatives ts_try_alternatives(ts_arena *arena, const ts_estimate *estimate, bool thorough);
+ts_alternatives ts_try_alternatives(ts_arena *arena, const ts_estimate *estimate);

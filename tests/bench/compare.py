@@ -76,8 +76,8 @@ def against_jax():
         product = "jobs/matmul.yaml --topology v4-128 --set " + " --set ".join(settings.split())
         for ranks in (0, 64) if name == "bf16" else (0,):
             job = product if wide else SCRATCH / "job.yaml"
-            runs = [tpuslice(f"run {job}", 1, ranks) for _ in range(3)]
-            report, seconds, mib = sorted(runs, key=lambda run: run[0]["host"]["execute_s"])[1]
+            runs = [tpuslice(f"run {job}", 1, ranks) for _ in range(5)]
+            report, seconds, mib = sorted(runs, key=lambda run: run[0]["host"]["execute_s"])[2]
             host = report["host"]
             label = f"{name}, {ranks} ranks" if ranks else name
             memory = ("", "") if ranks else (round(theirs["mib"]), round(mib))
@@ -136,7 +136,7 @@ def against_smpi():
         their_us, their_s = smpi(pattern, side, axes, size, with_data)
         shape = "x".join([str(side)] * axes)
         words = f"collective {ours[pattern]} --topology torus:{shape} --bytes {size}"
-        report, seconds, _ = tpuslice(words + ("" if with_data else " --estimate"))
+        report, seconds, _ = tpuslice(words + ("" if with_data else " --estimate"), 5)
         row(
             pattern,
             side**axes,
