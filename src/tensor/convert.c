@@ -79,7 +79,10 @@ TS_VECTORIZED static void truncate_doubles(void *restrict to, ts_dtype dtype,
     case TS_INT64:
         EACH(int64_t, double, x >= 0x1p63 ? INT64_MAX : (int64_t)saturate(x, -0x1p63, 0x1p63));
     default:
-        EACH(uint64_t, double, x >= 0x1p64 ? UINT64_MAX : (uint64_t)saturate(x, 0, 0x1p64));
+        EACH(uint64_t, double,
+             x >= 0x1p64   ? UINT64_MAX
+             : x >= 0x1p63 ? (uint64_t)(x - 0x1p63) | UINT64_C(1) << 63
+                           : (uint64_t)saturate(x, 0, 0x1p63));
     }
 }
 
