@@ -78,8 +78,8 @@ static bool can_serve(ts_catalog *catalog, ts_exchange *exchange, const ts_algor
            count_messages(catalog, exchange) <= TS_MAX_EXCHANGE_MESSAGES;
 }
 
-ts_name_list ts_serving_algorithms(ts_arena *arena, ts_catalog *catalog,
-                                   const ts_exchange *exchange)
+static ts_name_list serving_algorithms(ts_arena *arena, ts_catalog *catalog,
+                                       const ts_exchange *exchange)
 {
     ts_exchange trial = *exchange;
     ts_name_list names = {0};
@@ -153,7 +153,7 @@ static ts_status refuse(ts_catalog *catalog, ts_exchange *exchange, const ts_alg
     ts_arena *arena = catalog->arena;
     const char *kind = ts_collective_kind_names[exchange->request.kind];
     const int32_t size = exchange->request.groups->size;
-    const ts_name_list others = ts_serving_algorithms(arena, catalog, exchange);
+    const ts_name_list others = serving_algorithms(arena, catalog, exchange);
     const char *remedy =
         others.count > 0
             ? ts_format(arena, "use %s", ts_join(arena, others.items, others.count, "or"))

@@ -7,10 +7,6 @@
 ts_status ts_choose_algorithm(ts_catalog *catalog, ts_exchange *exchange, ts_where where,
                               ts_error *err);
 
-/** The names of those that can serve it. */
-ts_name_list ts_serving_algorithms(ts_arena *arena, ts_catalog *catalog,
-                                   const ts_exchange *exchange);
-
 /** The request's `custom`. Fails unless its schedules keep the rules of tpuslice/schedule.h. */
 ts_status ts_adopt_custom(ts_catalog *catalog, ts_exchange *exchange, ts_where where,
                           ts_error *err);

@@ -103,15 +103,6 @@ static ts_status describe(ts_catalog *catalog, const ts_request *request, ts_whe
     return TS_OK;
 }
 
-ts_name_list ts_exchange_choices(ts_arena *arena, ts_catalog *catalog, const ts_request *request)
-{
-    ts_exchange draft;
-    ts_error unused;
-    if (describe(catalog, request, TS_NOWHERE, &draft, &unused) != TS_OK)
-        return (ts_name_list){0};
-    return ts_serving_algorithms(arena, catalog, &draft);
-}
-
 ts_status ts_exchange_plan(ts_catalog *catalog, const ts_request *request, ts_where where,
                            const ts_exchange **exchange, ts_error *err)
 {

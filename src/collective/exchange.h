@@ -86,9 +86,6 @@ typedef TS_LIST(const char *) ts_name_list;
 /** The names of the built-in algorithms for a kind, whatever the groups. */
 ts_name_list ts_algorithms_for(ts_arena *arena, ts_collective_kind kind);
 
-/** The names of the algorithms that ts_exchange_plan would accept for this request. */
-ts_name_list ts_exchange_choices(ts_arena *arena, ts_catalog *catalog, const ts_request *request);
-
 /** Whether the kind's buffer is cut into one piece for each member. */
 static inline bool ts_kind_has_pieces(ts_collective_kind kind)
 {

@@ -3,12 +3,6 @@
 #include "estimate/placing.h"
 #include <math.h>
 
-static bool is_wanted(const void *timed, const ts_program *program, const ts_attempt *attempt)
-{
-    (void)program, (void)attempt;
-    return *(const bool *)timed;
-}
-
 /* Local work and communication each scale by their closed forms, and as much of the shorter one is
  * hidden as before. */
 static int64_t scaled_time_ps(const ts_timing *timing, const ts_attempt *own,
@@ -60,7 +54,7 @@ ts_alternatives ts_try_alternatives(ts_arena *arena, const ts_estimate *estimate
         ts_best_placement_attempt(arena, job, program, timed, &other, &ignored) == TS_OK)
         found.placement = outcome(estimate, &own, &other);
     if (job->planner != TS_PLANNER_BEST && !hang && program->depends_on_planner) {
-        other = ts_attempt_run(arena, job, program->machine, TS_PLANNER_BEST, is_wanted, &timed);
+        other = ts_attempt_run(arena, job, program->machine, TS_PLANNER_BEST, timed);
         found.planner = outcome(estimate, &own, &other);
     }
     return found;

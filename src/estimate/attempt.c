@@ -43,7 +43,7 @@ ts_attempt ts_attempt_of(const ts_program *program)
 }
 
 static ts_attempt try_in(ts_arena *scratch, const ts_job *job, const ts_machine *machine,
-                         ts_planner_kind planner, ts_attempt_filter *filter, const void *context)
+                         ts_planner_kind planner, bool timed)
 {
     ts_error ignored;
     ts_program *program;
@@ -52,7 +52,7 @@ static ts_attempt try_in(ts_arena *scratch, const ts_job *job, const ts_machine 
     ts_attempt attempt = ts_attempt_of(program);
     const ts_memory memory = ts_program_memory(scratch, program);
     attempt.fits = memory.peak_bytes <= memory.capacity_bytes;
-    if (filter && !filter(context, program, &attempt))
+    if (!timed)
         return attempt;
     ts_timing timing;
     if (ts_clock_run(scratch, program, NULL, &timing, &ignored) != TS_OK)
@@ -64,10 +64,10 @@ static ts_attempt try_in(ts_arena *scratch, const ts_job *job, const ts_machine 
 }
 
 ts_attempt ts_attempt_run(ts_arena *arena, const ts_job *job, const ts_machine *machine,
-                          ts_planner_kind planner, ts_attempt_filter *filter, const void *context)
+                          ts_planner_kind planner, bool timed)
 {
     ts_arena *scratch = ts_arena_create(arena);
-    const ts_attempt attempt = try_in(scratch, job, machine, planner, filter, context);
+    const ts_attempt attempt = try_in(scratch, job, machine, planner, timed);
     ts_arena_destroy(scratch);
     return attempt;
 }

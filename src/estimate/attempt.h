@@ -11,16 +11,12 @@ typedef struct ts_attempt {
     double local_ps, links_ps;
 } ts_attempt;
 
-/** Whether to time a program whose closed forms are known. */
-typedef bool ts_attempt_filter(const void *context, const ts_program *program,
-                               const ts_attempt *attempt);
-
 /** Closed forms alone. */
 ts_attempt ts_attempt_of(const ts_program *program);
 
-/** Keeps nothing in the arena. A null filter times every program. */
+/** Keeps nothing in the arena. Unless `timed`, it gives closed forms alone. */
 ts_attempt ts_attempt_run(ts_arena *arena, const ts_job *job, const ts_machine *machine,
-                          ts_planner_kind planner, ts_attempt_filter *filter, const void *context);
+                          ts_planner_kind planner, bool timed);
 
 /** Of two timed attempts. One that hangs loses to any that does not. */
 bool ts_attempt_beats(const ts_attempt *a, const ts_attempt *b);

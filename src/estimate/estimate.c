@@ -13,12 +13,8 @@ ts_limiter ts_cost_limiter(const ts_cost *cost)
 
 double ts_executing_share(const ts_program *program, const ts_instruction *instruction)
 {
-    if (!instruction->only)
-        return 1;
-    int32_t devices = 0;
-    for (int32_t position = 0; position < program->machine->device_count; position++)
-        devices += instruction->only[position];
-    return (double)devices / program->machine->device_count;
+    return (double)ts_executing_devices(program->machine, instruction) /
+           program->machine->device_count;
 }
 
 double ts_program_events(const ts_program *program)

@@ -53,12 +53,6 @@ static bool measure_traffic(const ts_program *program, double *traffic)
     return all != 0;
 }
 
-static bool never(const void *context, const ts_program *program, const ts_attempt *attempt)
-{
-    (void)context, (void)program, (void)attempt;
-    return false;
-}
-
 static int32_t cheapest_by_closed_form(ts_arena *arena, const ts_job *job, ts_machine_list machines,
                                        ts_attempt *cheapest)
 {
@@ -66,7 +60,7 @@ static int32_t cheapest_by_closed_form(ts_arena *arena, const ts_job *job, ts_ma
     *cheapest = (ts_attempt){0};
     for (int32_t i = 0; i < machines.count; i++) {
         const ts_attempt attempt =
-            ts_attempt_run(arena, job, machines.items[i], job->planner, never, NULL);
+            ts_attempt_run(arena, job, machines.items[i], job->planner, false);
         if (attempt.usable && (!cheapest->usable || attempt.local_ps + attempt.links_ps <
                                                         cheapest->local_ps + cheapest->links_ps)) {
             *cheapest = attempt;
@@ -91,7 +85,7 @@ static void time_candidates(ts_arena *arena, const ts_job *job, ts_machine_list 
             if (early == late)
                 continue;
             const ts_attempt attempt =
-                ts_attempt_run(arena, job, machines.items[i], job->planner, NULL, NULL);
+                ts_attempt_run(arena, job, machines.items[i], job->planner, true);
             if (ts_attempt_beats(&attempt, &held->winner)) {
                 held->winner = attempt;
                 held->choice.candidate = i;

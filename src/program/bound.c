@@ -90,22 +90,12 @@ static history follow(tally *count, const ts_instruction *instruction)
     return made;
 }
 
-static int32_t executing_devices(const ts_machine *machine, const ts_instruction *instruction)
-{
-    if (!instruction->only)
-        return machine->device_count;
-    int32_t devices = 0;
-    for (int32_t position = 0; position < machine->device_count; position++)
-        devices += instruction->only[position];
-    return devices;
-}
-
 static void count_work(tally *count, const ts_instruction *instruction, uint32_t varies)
 {
     const ts_machine *machine = count->program->machine;
     const ts_cost *cost = &instruction->cost;
     const ts_axes axes = ts_axes_from_mask(varies);
-    const double devices = executing_devices(machine, instruction);
+    const double devices = ts_executing_devices(machine, instruction);
     const double distinct = ts_axes_size(&machine->mesh, &axes) * devices / machine->device_count;
     if (cost->flops > 0)
         count->mxu_s += distinct * cost->flops / cost->peak_flops_per_s;

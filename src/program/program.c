@@ -86,3 +86,13 @@ int32_t *ts_program_last_uses(ts_arena *arena, const ts_program *program)
         last_use[program->outputs.items[i].value] = program->instructions.count;
     return last_use;
 }
+
+int32_t ts_executing_devices(const ts_machine *machine, const ts_instruction *instruction)
+{
+    if (!instruction->only)
+        return machine->device_count;
+    int32_t devices = 0;
+    for (int32_t position = 0; position < machine->device_count; position++)
+        devices += instruction->only[position];
+    return devices;
+}

@@ -195,6 +195,8 @@ static inline bool ts_executes(const ts_instruction *instruction, int32_t positi
     return !instruction->only || instruction->only[position];
 }
 
+int32_t ts_executing_devices(const ts_machine *machine, const ts_instruction *instruction);
+
 static inline bool ts_is_local(ts_opcode opcode)
 {
     return opcode < TS_OP_COLLECTIVE;

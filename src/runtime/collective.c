@@ -17,11 +17,6 @@ typedef struct staging {
     ts_slot *outputs;
 } staging;
 
-static bool has_result(ts_collective_kind kind)
-{
-    return kind == TS_ALL_TO_ALL || kind == TS_PPERMUTE || kind == TS_REDISTRIBUTE;
-}
-
 static const ts_member *leader_of(const staging *stage, int64_t unit)
 {
     return &stage->members[stage->units.leaders.items[unit]];
@@ -60,8 +55,8 @@ static bool input_serves(const staging *stage, const ts_member *member)
     const ts_block *block = ts_engine_slot(stage->engine, input, member->part.local).block;
     const bool spare =
         block && !block->shared && stage->engine->last_wave[input] == stage->engine->wave;
-    const bool reduces = kind == TS_ALL_REDUCE || kind == TS_REDUCE_SCATTER;
-    return (has_result(kind) || (reduces && spare)) && is_dense(input_region(stage, member));
+    return (ts_kind_has_result(kind) || (ts_kind_reduces(kind) && spare)) &&
+           is_dense(input_region(stage, member));
 }
 
 static void find_members(staging *stage, const ts_part_list *parts)
@@ -140,8 +135,8 @@ static void fill_data(void *context, int64_t index, int thread)
 
 static ts_slot finished_buffer(const staging *stage, int64_t unit)
 {
-    return has_result(stage->exchange->request.kind) ? ts_batch_slot(&stage->results, unit)
-                                                     : stage->data[unit];
+    return ts_kind_has_result(stage->exchange->request.kind) ? ts_batch_slot(&stage->results, unit)
+                                                             : stage->data[unit];
 }
 
 /* Whether the output is more than the finished buffer under another name. */

@@ -94,11 +94,6 @@ int ts_world_rank(const ts_world *world)
     return world->rank;
 }
 
-int ts_world_size(const ts_world *world)
-{
-    return world->size;
-}
-
 int ts_world_threads(const ts_world *world)
 {
     if (world->ranks_on_host == 1)

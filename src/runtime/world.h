@@ -16,7 +16,6 @@ void ts_world_close(ts_world *world);
 int ts_launcher_rank(void);
 
 int ts_world_rank(const ts_world *world);
-int ts_world_size(const ts_world *world);
 
 /** Collective. If any rank failed, all return the lowest such rank's status and message. */
 ts_status ts_world_agree(ts_world *world, ts_status status, ts_error *err);

@@ -125,13 +125,6 @@ void ts_evaluator_run(const ts_evaluator *evaluator, int64_t count)
     }
 }
 
-void ts_evaluator_set(const ts_evaluator *evaluator, int32_t input, const void *lanes,
-                      ts_dtype dtype, int64_t count)
-{
-    if (evaluator->inputs[input])
-        memcpy(evaluator->inputs[input], lanes, (size_t)count * ts_lane_bytes(dtype));
-}
-
 void ts_evaluator_gather(const ts_evaluator *evaluator, int32_t input, const ts_array *array,
                          const int64_t *offsets, int64_t count)
 {

@@ -20,8 +20,6 @@ static inline const void *ts_evaluator_result(const ts_evaluator *evaluator, int
     return evaluator->terms[evaluator->formula->results[result]];
 }
 
-/** Copies lanes to an input, or gathers it from an array, unless it is never read. */
-void ts_evaluator_set(const ts_evaluator *evaluator, int32_t input, const void *lanes,
-                      ts_dtype dtype, int64_t count);
+/** Gathers an input from an array, unless it is never read. */
 void ts_evaluator_gather(const ts_evaluator *evaluator, int32_t input, const ts_array *array,
                          const int64_t *offsets, int64_t count);

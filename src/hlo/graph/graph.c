@@ -115,21 +115,10 @@ ts_ref ts_graph_scalar(ts_graph *graph, ts_term term, const ts_ref *operands)
     return ts_graph_broadcast(graph, ts_graph_whole(node), shape, dims);
 }
 
-ts_ref ts_graph_unary(ts_graph *graph, ts_scalar_kind kind, ts_ref operand)
-{
-    return ts_graph_scalar(graph, (ts_term){.kind = kind, .dtype = operand.dtype}, &operand);
-}
-
 ts_ref ts_graph_binary(ts_graph *graph, ts_scalar_kind kind, ts_ref left, ts_ref right)
 {
     const ts_dtype dtype = ts_scalar_is_comparison(kind) ? TS_BOOL : left.dtype;
     return ts_graph_scalar(graph, (ts_term){.kind = kind, .dtype = dtype}, (ts_ref[]){left, right});
-}
-
-ts_ref ts_graph_with(ts_graph *graph, ts_scalar_kind kind, ts_ref left, double right)
-{
-    return ts_graph_binary(graph, kind, left,
-                           ts_graph_filled(graph, left.dtype, ts_ref_shape(left), right));
 }
 
 ts_ref ts_graph_select(ts_graph *graph, ts_ref predicate, ts_ref if_true, ts_ref if_false)

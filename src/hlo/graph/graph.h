@@ -152,9 +152,7 @@ ts_ref ts_graph_filled(ts_graph *graph, ts_dtype dtype, const ts_shape *shape, d
 ts_ref ts_graph_scalar(ts_graph *graph, ts_term term, const ts_ref *operands);
 
 /** The same for a kind whose result has its operands' dtype, or is a comparison. */
-ts_ref ts_graph_unary(ts_graph *graph, ts_scalar_kind kind, ts_ref operand);
 ts_ref ts_graph_binary(ts_graph *graph, ts_scalar_kind kind, ts_ref left, ts_ref right);
-ts_ref ts_graph_with(ts_graph *graph, ts_scalar_kind kind, ts_ref left, double right);
 ts_ref ts_graph_select(ts_graph *graph, ts_ref predicate, ts_ref if_true, ts_ref if_false);
 
 /** Copies `op` itself; what it points to must be in the program's arena. */
