@@ -175,11 +175,11 @@ static void assign_outputs(staging *stage)
         const ts_array output =
             ts_program_array(engine->program, leader->part.instruction->outputs[0]);
         const bool copied = needs_copy(stage, leader);
-        if (copied && !copies.block)
+        if (copied && !copies.blocks)
             copies = ts_batch_take(engine, units, ts_array_host_bytes(&output));
         stage->outputs[unit] = copied ? ts_batch_slot(&copies, unit) : finished_buffer(stage, unit);
     }
-    if (copies.block)
+    if (copies.blocks)
         ts_parallel_for(stage->threads, units, copy_output, stage);
     for (int32_t i = 0; i < stage->count; i++) {
         const ts_part *part = &stage->members[i].part;

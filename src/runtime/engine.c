@@ -5,6 +5,7 @@
 
 enum {
     SMALLEST_THREADED_BYTES = 256 << 10,
+    BATCH_BLOCK_BYTES = 8 << 20, /* Blocks of about one size serve later batches of any size. */
 };
 
 void ts_units_add(ts_arena *arena, ts_units *units, const void *key, size_t key_bytes)
@@ -34,11 +35,18 @@ ts_batch ts_batch_take(ts_engine *engine, int64_t count, size_t bytes_each)
 {
     /* Never zero, so that arrays differ in address, as units' keys assume. */
     const int64_t stride = ts_round_up(ts_max(1, (int64_t)bytes_each), TS_BLOCK_ALIGNMENT);
-    held_block *held = TS_NEW(engine->wave_arena, held_block);
-    *held = (held_block){engine->pool,
-                         ts_pool_take(engine->pool, (size_t)ts_multiply_capped(count, stride))};
-    ts_arena_defer(engine->wave_arena, let_go, held);
-    return (ts_batch){held->block, (size_t)stride};
+    const int64_t per_block = ts_max(1, BATCH_BLOCK_BYTES / stride);
+    const int64_t blocks = ts_divide_up(count, per_block);
+    const ts_batch batch = {TS_NEW_ARRAY(engine->wave_arena, ts_block *, blocks), per_block,
+                            (size_t)stride};
+    for (int64_t b = 0; b < blocks; b++) {
+        held_block *held = TS_NEW(engine->wave_arena, held_block);
+        batch.blocks[b] =
+            ts_pool_take(engine->pool, (size_t)(ts_min(per_block, count - b * per_block) * stride));
+        *held = (held_block){engine->pool, batch.blocks[b]};
+        ts_arena_defer(engine->wave_arena, let_go, held);
+    }
+    return batch;
 }
 
 ts_slot ts_engine_slot(const ts_engine *engine, int32_t value, int32_t local)
@@ -70,7 +78,7 @@ void ts_engine_assign_zeros(ts_engine *engine, int32_t value, int32_t local)
 {
     const ts_array array = ts_program_array(engine->program, value);
     const ts_batch zeros = ts_batch_take(engine, 1, ts_array_host_bytes(&array));
-    memset(zeros.block->data, 0, zeros.stride_bytes);
+    memset(ts_batch_slot(&zeros, 0).data, 0, zeros.stride_bytes);
     ts_engine_assign(engine, value, local, ts_batch_slot(&zeros, 0), false);
 }
 

@@ -60,9 +60,10 @@ typedef struct ts_units {
 /** Adds the next part, to the unit that has this key. */
 void ts_units_add(ts_arena *arena, ts_units *units, const void *key, size_t key_bytes);
 
-/** Equal arrays side by side in one block, which lives while a slot or the wave holds it. */
+/** Equal arrays side by side in a few blocks. Each lives while a slot or the wave holds it. */
 typedef struct ts_batch {
-    ts_block *block;
+    ts_block **blocks;
+    int64_t arrays_per_block;
     size_t stride_bytes;
 } ts_batch;
 
@@ -70,7 +71,9 @@ ts_batch ts_batch_take(ts_engine *engine, int64_t count, size_t bytes_each);
 
 static inline ts_slot ts_batch_slot(const ts_batch *batch, int64_t index)
 {
-    return (ts_slot){batch->block, batch->block->data + (size_t)index * batch->stride_bytes};
+    ts_block *block = batch->blocks[index / batch->arrays_per_block];
+    return (ts_slot){block,
+                     block->data + (size_t)(index % batch->arrays_per_block) * batch->stride_bytes};
 }
 
 ts_slot ts_engine_slot(const ts_engine *engine, int32_t value, int32_t local);

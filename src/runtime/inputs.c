@@ -69,7 +69,7 @@ static ts_status load_input(ts_engine *engine, const ts_input *input, ts_error *
     }
     const int32_t count = load.units.leaders.count;
     load.batch = ts_batch_take(engine, count, ts_array_host_bytes(&load.shard));
-    const int threads = ts_engine_threads_for(engine, load.batch.block->bytes);
+    const int threads = ts_engine_threads_for(engine, (size_t)count * load.batch.stride_bytes);
     if (count < threads && load.shard.shape.rank > 0)
         load.bands = ts_max(1, ts_min(threads, load.shard.shape.dims[0]));
     ts_parallel_for(threads, count * load.bands, load_band, &load);
