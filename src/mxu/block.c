@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/vectorized.h"
 #include "mxu/kernel/flush.h"
+#include "mxu/strassen.h"
 #include "tensor/convert.h"
 #include <float.h>
 #include <math.h>
@@ -264,6 +265,10 @@ void ts_block_multiply(ts_block *block, ts_workspace *workspace)
         const int64_t rows = (int64_t)block->grid.lefts * block->grid.rights * block->patch.rows;
         const int64_t row_bytes = padded_row_bytes(block->patch.columns * word_bytes(block));
         block->spare_sums = ts_reuse(workspace->staging.arena, &workspace->sums, rows * row_bytes);
+    }
+    if (ts_strassen_suits(block)) {
+        ts_strassen_multiply(block, workspace);
+        return;
     }
     const int64_t stretch = stretch_length(block);
     sweep at = begin_sweep(block, stretch, workspace);

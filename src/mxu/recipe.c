@@ -99,11 +99,12 @@ static ts_kernel kernel_for(const ts_recipe *recipe, ts_precision precision)
     if (operand == TS_F16 || (operand == TS_F32 && precision == TS_PRECISION_HIGHEST))
         return kernels->f32;
     if (ts_dtype_is_float(operand)) /* A pair must not straddle two passes. */
-        return recipe->depth % 2 == 0 ? kernels->bf16
-                                      : (ts_kernel){kernels->f32.multiply, &ts_pack_bf16_widened};
+        return recipe->depth % 2 == 0
+                   ? kernels->bf16
+                   : (ts_kernel){kernels->f32.multiply, &ts_pack_bf16_widened, NULL};
     if ((operand == TS_INT8 || operand == TS_BOOL) && ts_dtype_bits(result) <= 32)
         return kernels->int8;
-    return (ts_kernel){ts_strip_int64, &ts_pack_int64};
+    return (ts_kernel){ts_strip_int64, &ts_pack_int64, NULL};
 }
 
 static ts_dtype host_dtype(ts_dtype operand)

@@ -179,6 +179,50 @@ static void shared_operands_change_no_bits(void **state)
     }
 }
 
+/* Against the portable kernels, which multiply in the plain way. */
+static void expect_plain_integers(int32_t lefts, int32_t rights, const int64_t size[3],
+                                  ts_dtype result, bool extreme)
+{
+    ts_arena *arena = ts_arena_create(test_arena());
+    product_case sources[4];
+    for (int i = 0; i < ts_max(lefts, rights); i++) {
+        sources[i] = matmul_case(arena, TS_INT8, size[0], size[1], size[2], (uint64_t)i);
+        if (extreme) {
+            memset(sources[i].arrays.left.data, 0x80, (size_t)(size[0] * size[1]));
+            memset(sources[i].arrays.right.data, 0x80, (size_t)(size[1] * size[2]));
+        }
+    }
+    const ts_kernel_set *sets[TS_MAX_KERNEL_SETS];
+    const int count = ts_kernel_sets(sets);
+    ts_product_arrays arrays[TS_MAX_KERNEL_SETS][16];
+    for (int s = 0; s < count; s++) {
+        for (int i = 0; i < lefts * rights; i++) {
+            arrays[s][i] =
+                (ts_product_arrays){sources[i % lefts].arrays.left, sources[i / lefts].arrays.right,
+                                    ts_array_create(arena, result, &sources->arrays.result.shape)};
+            memset(arrays[s][i].result.data, s + 1, ts_array_host_bytes(&arrays[s][i].result));
+        }
+        ts_mxu *mxu = ts_mxu_with_kernels(arena, 128, 1, sets[s]);
+        assert_int_equal(
+            ts_mxu_multiply(mxu, &sources->product, arrays[s], lefts * rights, true).first_wrong,
+            -1);
+        for (int i = 0; i < lefts * rights; i++)
+            assert_memory_equal(arrays[s][i].result.data, arrays[0][i].result.data,
+                                ts_array_host_bytes(&arrays[s][i].result));
+    }
+    ts_arena_destroy(arena);
+}
+
+static void large_integer_products_are_exact(void **state)
+{
+    (void)state;
+    expect_plain_integers(1, 1, (int64_t[]){129, 131, 133}, TS_INT32, false);
+    expect_plain_integers(1, 1, (int64_t[]){513, 611, 517}, TS_INT8, false);
+    expect_plain_integers(3, 1, (int64_t[]){171, 259, 530}, TS_INT32, false);
+    expect_plain_integers(2, 4, (int64_t[]){511, 903, 225}, TS_INT32, false);
+    expect_plain_integers(2, 2, (int64_t[]){256, 512, 256}, TS_INT32, true);
+}
+
 static void a_narrow_result_is_rounded_once(void **state)
 {
     (void)state;
@@ -218,6 +262,7 @@ int main(void)
         cmocka_unit_test(all_kernels_give_the_same_bits),
         cmocka_unit_test(blocking_changes_no_bits),
         cmocka_unit_test(shared_operands_change_no_bits),
+        cmocka_unit_test(large_integer_products_are_exact),
         cmocka_unit_test(a_narrow_result_is_rounded_once),
         cmocka_unit_test(an_empty_sum_is_zero),
         cmocka_unit_test(the_environment_chooses_the_kernel),

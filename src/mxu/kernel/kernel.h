@@ -4,6 +4,7 @@
  * added to the total. Subnormal operands and results are flushed to zero. In the end every zero is
  * positive and every NaN is the same one. Integers wrap, so their order does not matter. */
 #pragma once
+#include "mxu/kernel/halving.h"
 #include "mxu/kernel/pack.h"
 
 enum {
@@ -29,6 +30,7 @@ typedef void ts_strip_function(const ts_strip *strip);
 typedef struct ts_kernel {
     ts_strip_function *multiply;
     const ts_packing *packing;
+    ts_halving_function *halving; /* For large blocks of int8; null if `multiply` is faster. */
 } ts_kernel;
 
 typedef struct ts_kernel_set {

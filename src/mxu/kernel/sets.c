@@ -10,9 +10,9 @@ static const ts_kernel_set portable = {
     .name = "portable",
     .panel_width = TS_NARROW_PANEL,
     .cache_bytes = SMALL_CACHE_BYTES,
-    .f32 = {ts_strip_f32_portable, &ts_pack_f32},
-    .bf16 = {ts_strip_f32_portable, &ts_pack_bf16_widened},
-    .int8 = {ts_strip_int8_portable, &ts_pack_int8_widened},
+    .f32 = {ts_strip_f32_portable, &ts_pack_f32, NULL},
+    .bf16 = {ts_strip_f32_portable, &ts_pack_bf16_widened, NULL},
+    .int8 = {ts_strip_int8_portable, &ts_pack_int8_widened, NULL},
 };
 
 #if defined(__x86_64__)
@@ -22,9 +22,9 @@ static const ts_kernel_set avx2 = {
     .panel_width = TS_NARROW_PANEL,
     .cache_bytes = SMALL_CACHE_BYTES,
     .flushes = true,
-    .f32 = {ts_strip_f32_avx2, &ts_pack_f32},
-    .bf16 = {ts_strip_f32_avx2, &ts_pack_bf16_widened},
-    .int8 = {ts_strip_int8_avx2, &ts_pack_int8_widened},
+    .f32 = {ts_strip_f32_avx2, &ts_pack_f32, NULL},
+    .bf16 = {ts_strip_f32_avx2, &ts_pack_bf16_widened, NULL},
+    .int8 = {ts_strip_int8_avx2, &ts_pack_int8_widened, ts_halving_avx2},
 };
 
 static const ts_kernel_set avx512 = {
@@ -32,9 +32,9 @@ static const ts_kernel_set avx512 = {
     .panel_width = TS_WIDE_PANEL,
     .cache_bytes = LARGE_CACHE_BYTES,
     .flushes = true,
-    .f32 = {ts_strip_f32_avx512, &ts_pack_f32},
-    .bf16 = {ts_strip_f32_avx512, &ts_pack_bf16_widened},
-    .int8 = {ts_strip_int8_avx512, &ts_pack_int8_widened},
+    .f32 = {ts_strip_f32_avx512, &ts_pack_f32, NULL},
+    .bf16 = {ts_strip_f32_avx512, &ts_pack_bf16_widened, NULL},
+    .int8 = {ts_strip_int8_avx512, &ts_pack_int8_widened, NULL},
 };
 
 static const ts_kernel_set avx512_vnni = {
@@ -42,9 +42,9 @@ static const ts_kernel_set avx512_vnni = {
     .panel_width = TS_WIDE_PANEL,
     .cache_bytes = LARGE_CACHE_BYTES,
     .flushes = true,
-    .f32 = {ts_strip_f32_avx512, &ts_pack_f32},
-    .bf16 = {ts_strip_f32_avx512, &ts_pack_bf16_widened},
-    .int8 = {ts_strip_int8_avx512_vnni, &ts_pack_int8_quads},
+    .f32 = {ts_strip_f32_avx512, &ts_pack_f32, NULL},
+    .bf16 = {ts_strip_f32_avx512, &ts_pack_bf16_widened, NULL},
+    .int8 = {ts_strip_int8_avx512_vnni, &ts_pack_int8_quads, NULL},
 };
 
 static const ts_kernel_set avx512_bf16 = {
@@ -52,9 +52,9 @@ static const ts_kernel_set avx512_bf16 = {
     .panel_width = TS_WIDE_PANEL,
     .cache_bytes = LARGE_CACHE_BYTES,
     .flushes = true,
-    .f32 = {ts_strip_f32_avx512, &ts_pack_f32},
-    .bf16 = {ts_strip_bf16_avx512_bf16, &ts_pack_bf16_pairs},
-    .int8 = {ts_strip_int8_avx512_vnni, &ts_pack_int8_quads},
+    .f32 = {ts_strip_f32_avx512, &ts_pack_f32, NULL},
+    .bf16 = {ts_strip_bf16_avx512_bf16, &ts_pack_bf16_pairs, NULL},
+    .int8 = {ts_strip_int8_avx512_vnni, &ts_pack_int8_quads, NULL},
 };
 
 static int tuned_sets(const ts_kernel_set **sets)
@@ -82,9 +82,9 @@ static const ts_kernel_set neon = {
     .name = "neon",
     .panel_width = TS_NARROW_PANEL,
     .cache_bytes = LARGE_CACHE_BYTES,
-    .f32 = {ts_strip_f32_neon, &ts_pack_f32},
-    .bf16 = {ts_strip_f32_neon, &ts_pack_bf16_widened},
-    .int8 = {ts_strip_int8_neon, &ts_pack_int8_quads},
+    .f32 = {ts_strip_f32_neon, &ts_pack_f32, NULL},
+    .bf16 = {ts_strip_f32_neon, &ts_pack_bf16_widened, NULL},
+    .int8 = {ts_strip_int8_neon, &ts_pack_int8_quads, NULL},
 };
 
 static int tuned_sets(const ts_kernel_set **sets)
