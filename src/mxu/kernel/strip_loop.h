@@ -74,7 +74,7 @@ TS_INLINED void run_pass(const ts_strip *strip, tile at, int64_t step, const int
 #pragma GCC unroll 4
         for (int v = 0; v < vectors; v++)
             sums[0][r][v] = sums[1][r][v] = start_of_row(left + r * left_bytes + end * 4);
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (int64_t first = step; first < end; first++)
 #pragma GCC unroll 2
         for (int p = 0; p < passes; p++) {
