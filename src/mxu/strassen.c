@@ -56,7 +56,7 @@ typedef struct scheme {
 typedef struct signed_sum {
     int count;
     ts_slab pieces[MOST_TERMS];
-    bool negative[MOST_TERMS];
+    int16_t signs[MOST_TERMS];
 } signed_sum;
 
 static side side_of(int64_t size, int64_t operands, int levels, int64_t multiple)
@@ -140,26 +140,54 @@ static signed_sum sum_of(const scheme *cut, int product, role which, int64_t k)
             const band across = which == LEFT ? stretch_of(band_at(&cut->depth, a), k, stretch)
                                               : band_at(&cut->columns, a);
             if (down.length > 0 && across.length > 0) {
-                sum.negative[sum.count] = sign < 0;
+                sum.signs[sum.count] = (int16_t)sign;
                 sum.pieces[sum.count++] = piece_of(cut->block, which, down, across);
             }
         }
     return sum;
 }
 
+/* The row of a piece; one that it lacks has no columns. */
+TS_INLINED ts_slab row_of(ts_slab piece, int64_t row)
+{
+    ts_slab_prefetch(ts_slab_rows(piece, ts_min(row + ROWS_AHEAD, piece.rows), 1), 1);
+    return row < piece.rows ? ts_slab_rows(piece, row, 1) : (ts_slab){0};
+}
+
+TS_INLINED void add_whole_rows(int16_t *restrict to, int64_t length, const signed_sum *sum,
+                               const ts_slab *rows, const int count)
+{
+#pragma omp simd
+    for (int64_t c = 0; c < length; c++) {
+        int16_t total = 0;
+#pragma GCC unroll 4
+        for (int t = 0; t < count; t++)
+            total = (int16_t)(total + sum->signs[t] * ((const int8_t *)rows[t].data)[c]);
+        to[c] = total;
+    }
+}
+
 TS_INLINED void add_up_row(int16_t *restrict to, int64_t length, const signed_sum *sum, int64_t row)
 {
-    memset(to, 0, (size_t)length * sizeof *to);
+    ts_slab rows[MOST_TERMS];
+    int whole = 0;
     for (int t = 0; t < sum->count; t++) {
-        const ts_slab piece = sum->pieces[t];
-        if (row >= piece.rows)
-            continue;
-        ts_slab_prefetch(ts_slab_rows(piece, ts_min(row + ROWS_AHEAD, piece.rows), 1), 1);
-        const int8_t *restrict from = (const int8_t *)(piece.data + row * piece.row_bytes);
-        const int16_t sign = sum->negative[t] ? -1 : 1;
-        for (int64_t c = 0; c < piece.columns; c++)
-            to[c] = (int16_t)(to[c] + sign * from[c]);
+        rows[t] = row_of(sum->pieces[t], row);
+        whole += whole == t && rows[t].columns == length;
     }
+    /* One pass takes the leading rows of full length, as nearly all are. */
+    whole -= whole == 3;
+    if (whole == 4)
+        add_whole_rows(to, length, sum, rows, 4);
+    else if (whole == 2)
+        add_whole_rows(to, length, sum, rows, 2);
+    else if (whole == 1)
+        add_whole_rows(to, length, sum, rows, 1);
+    else
+        add_whole_rows(to, length, sum, rows, 0);
+    for (int t = whole; t < sum->count; t++)
+        for (int64_t c = 0; c < rows[t].columns; c++)
+            to[c] = (int16_t)(to[c] + sum->signs[t] * ((const int8_t *)rows[t].data)[c]);
 }
 
 TS_VECTORIZED static void pack_left(ts_slab to, const signed_sum *sum)
@@ -196,7 +224,7 @@ TS_VECTORIZED static void hand_out(ts_slab from, const signed_sum *targets)
             ts_slab_prefetch(ts_slab_rows(piece, ts_min(r + 2, piece.rows), 1), sizeof(uint32_t));
             uint32_t *restrict to = (uint32_t *)(piece.data + r * piece.row_bytes);
             const uint32_t *restrict row = (const uint32_t *)(from.data + r * from.row_bytes);
-            const uint32_t flip = targets->negative[t] ? UINT32_MAX : 0;
+            const uint32_t flip = targets->signs[t] < 0 ? UINT32_MAX : 0;
             for (int64_t c = 0; c < piece.columns; c++)
                 to[c] += (row[c] ^ flip) - flip;
         }

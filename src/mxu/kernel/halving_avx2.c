@@ -60,35 +60,38 @@ TS_INLINED void run_tile(const ts_halving *product, const panel *at, int64_t row
     const int64_t row_bytes = product->left.row_bytes, half_bytes = at->steps * 4;
     const char *left = product->left.data + row * row_bytes;
     const words *early = at->early, *late = at->late;
-    words sums[ROWS][VECTORS];
-#pragma GCC unroll 4
-    for (int r = 0; r < rows; r++)
-#pragma GCC unroll 4
-        for (int v = 0; v < VECTORS; v++) {
-            sums[r][v] = at->column_terms[v] + product->row_work[row + r];
-            __builtin_prefetch(at->sums + (row + r) * product->sums.row_bytes + v * 32, 1);
-        }
+    const int count = rows * VECTORS;
+    words sums[ROWS * VECTORS], pending = {0};
+#pragma GCC unroll 8
+    for (int i = 0; i < count; i++)
+        sums[i] = at->column_terms[i % VECTORS] + product->row_work[row + i / VECTORS];
+    ts_slab_prefetch((ts_slab){at->sums + row * product->sums.row_bytes, product->sums.row_bytes,
+                               rows, TS_HALVING_WIDTH},
+                     4);
+    /* Each row reads the panel afresh, and each product is added one turn late. The
+     * assembly holds the compiler to that order, which is a fifth faster on Zen than its own. */
 #pragma GCC unroll 2
     for (; early < at->late; early += VECTORS, late += VECTORS, left += 4)
-#pragma GCC unroll 4
+#pragma GCC unroll 2
         for (int r = 0; r < rows; r++) {
-            /* Reading the panel afresh for each row, and finishing each sum in turn, is a sixth
-             * faster on Zen than what the compiler would do. */
             __asm__ volatile("" : "+r"(early), "+r"(late));
             const words a = spread(left + r * row_bytes);
             const words b = spread(left + r * row_bytes + half_bytes);
 #pragma GCC unroll 4
             for (int v = 0; v < VECTORS; v++) {
-                sums[r][v] += multiply_pairs(add_pairs(a, late[v]), add_pairs(b, early[v]));
-                __asm__ volatile("" : "+x"(sums[r][v]));
+                const words next = multiply_pairs(add_pairs(a, late[v]), add_pairs(b, early[v]));
+                words *previous = &sums[(r * VECTORS + v + count - 1) % count];
+                __asm__ volatile("vpaddd %1, %0, %0" : "+x"(*previous) : "x"(pending), "x"(next));
+                pending = next;
             }
         }
-#pragma GCC unroll 4
-    for (int r = 0; r < rows; r++) {
-        words *totals = (words *)(at->sums + (row + r) * product->sums.row_bytes);
-#pragma GCC unroll 4
-        for (int v = 0; v < VECTORS; v++)
-            totals[v] = sums[r][v] + (product->first ? (words){0} : totals[v]);
+    sums[count - 1] += pending;
+    const bool first = product->first;
+#pragma GCC unroll 8
+    for (int i = 0; i < count; i++) {
+        words *total =
+            (words *)(at->sums + (row + i / VECTORS) * product->sums.row_bytes) + i % VECTORS;
+        *total = sums[i] + (first ? (words){0} : *total);
     }
 }
 
