@@ -44,7 +44,13 @@ typedef struct ts_workspace {
     ts_reusable left, right, sums, check;
 } ts_workspace;
 
-/** Leaves the sums where ts_block_sums finds them. */
+/** Gives the block spare sums, if it cannot work in its results. */
+void ts_block_make_room(ts_block *block, ts_workspace *workspace);
+
+/** Of one sum. */
+int64_t ts_block_word_bytes(const ts_block *block);
+
+/** By the fastest method that suits it. Leaves the sums where ts_block_sums finds them. */
 void ts_block_multiply(ts_block *block, ts_workspace *workspace);
 
 /** Converts the sums into the results, unless they are there. */

@@ -36,6 +36,12 @@ static inline ts_slab ts_slab_rows(ts_slab slab, int64_t first, int64_t count)
                      ts_min(count, slab.rows - first), slab.columns};
 }
 
+/** An odd number of lines, so that rows fall in different cache sets. */
+static inline int64_t ts_padded_row_bytes(int64_t bytes)
+{
+    return bytes < TS_LINE_BYTES ? bytes : (ts_divide_up(bytes, TS_LINE_BYTES) | 1) * TS_LINE_BYTES;
+}
+
 /** A patch's rows are short and far apart, so processors do not foresee them. */
 TS_INLINED void ts_slab_prefetch(ts_slab slab, int64_t element_bytes)
 {

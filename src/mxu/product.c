@@ -3,7 +3,10 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "mxu/narrow.h"
 #include "mxu/sharing.h"
+#include "mxu/strassen.h"
+#include "mxu/sweep.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,6 +166,17 @@ static int32_t earlier_wrong(int32_t a, int32_t b)
     return a < 0 || (b >= 0 && b < a) ? b : a;
 }
 
+void ts_block_multiply(ts_block *block, ts_workspace *workspace)
+{
+    ts_block_make_room(block, workspace);
+    if (ts_narrow_suits(block))
+        ts_narrow_multiply(block, workspace);
+    else if (ts_strassen_suits(block))
+        ts_strassen_multiply(block, workspace);
+    else
+        ts_sweep_multiply(block, workspace);
+}
+
 static void run_blocks(void *context, int64_t task, int thread)
 {
     const call *work = context;
@@ -249,5 +263,7 @@ int64_t ts_mxu_scratch_bytes(ts_product_sizes sizes, ts_dtype dtype, int32_t cou
     /* Sums, and then no more than this many words a row or column for packing and staging. */
     const int64_t line_words = ts_min(sizes.k, 512) + 2 * (int64_t)TS_STAGED_ROWS;
     const int64_t words = rows * columns + (rows + columns + TS_WIDE_PANEL) * line_words;
-    return threads * words * word_bytes + count * (int64_t)(2 * sizeof(cut_grid));
+    /* Few columns take longer stretches, which may be staged twice. */
+    const int64_t long_words = 2 * ts_min(rows, TS_STAGED_ROWS) * ts_min(sizes.k, 4096);
+    return threads * (words + long_words) * word_bytes + count * (int64_t)(2 * sizeof(cut_grid));
 }

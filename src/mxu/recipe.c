@@ -92,6 +92,23 @@ static void swap_operands(ts_recipe *recipe)
         recipe->terms[t] = (ts_term_pair){before.terms[t].right, before.terms[t].left};
 }
 
+static bool has_dense_columns(const ts_matrix *matrix)
+{
+    return matrix->rows.strides[matrix->rows.rank - 1] == 1;
+}
+
+/* Swapping spares the transposition of a result, or of a large operand that meets a few rows. */
+static bool is_faster_swapped(const ts_recipe *recipe)
+{
+    const ts_product_sizes sizes = recipe->sizes;
+    if (sizes.k > 1 && sizes.m <= TS_MOST_DOT_COLUMNS && sizes.n > sizes.m &&
+        has_dense_columns(&recipe->right))
+        return true;
+    if (sizes.k > 1 && sizes.n <= TS_MOST_DOT_COLUMNS && sizes.m > sizes.n)
+        return has_dense_columns(&recipe->left);
+    return sizes.m > 1 && sizes.n > 1 && has_dense_columns(&recipe->result);
+}
+
 static ts_kernel kernel_for(const ts_recipe *recipe, ts_precision precision)
 {
     const ts_kernel_set *kernels = recipe->kernels;
@@ -134,8 +151,7 @@ ts_recipe ts_recipe_for(const ts_product *product, const ts_product_arrays *shap
         recipe.terms[1] = (ts_term_pair){TS_PART_TAIL, TS_PART_FINITE_HEAD};
     }
     lay_out(&recipe, product, shapes);
-    const ts_region *rows = &recipe.result.rows;
-    if (recipe.sizes.m > 1 && recipe.sizes.n > 1 && rows->strides[rows->rank - 1] == 1)
+    if (is_faster_swapped(&recipe))
         swap_operands(&recipe);
     return recipe;
 }

@@ -57,6 +57,8 @@ static ts_kernel_set faulty_kernels(ts_dtype dtype, fault kind)
     sabotage.victim = NULL;
     sabotage.struck = false;
     kernel->multiply = faulty_strip;
+    kernel->halving = NULL;
+    set.float_dots = set.int8_dots = NULL;
     return set;
 }
 

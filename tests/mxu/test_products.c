@@ -30,7 +30,7 @@ static float to_bf16(float value)
     return ts_f32_from_bf16(ts_bf16_from_f32(value));
 }
 
-/* One element of a result as docs/mxu.md defines it, from its row and column. */
+/* One element of a result as mxu/kernel/kernel.h defines it, from its row and column. */
 static double defined_sum(const product_case *given, const float *row, const float *column,
                           int64_t count)
 {
@@ -152,6 +152,30 @@ static void blocking_changes_no_bits(void **state)
     }
 }
 
+static void a_few_rows_or_columns_change_no_bits(void **state)
+{
+    (void)state;
+    static const char *const layouts[][3] = {
+        {"ab", "bc", "ac"}, {"ba", "bc", "ac"}, {"cb", "ab", "ca"}, {"cb", "ba", "ac"}};
+    static const ts_dtype dtypes[] = {TS_BF16, TS_F32, TS_INT8};
+    for (uint64_t seed = 0; seed < 144; seed++) {
+        ts_arena *arena = ts_arena_create(test_arena());
+        uint64_t random = seed;
+        const int64_t sizes[] = {1 + pick(&random, 110), 1 + pick(&random, seed % 5 ? 400 : 9000),
+                                 1 + pick(&random, 4)};
+        product_case made = einsum_case(arena, dtypes[seed % 3], layouts[seed / 3 % 4], sizes);
+        const flavour kind = (flavour)(seed / 12 % FLAVOUR_COUNT);
+        made.depth = seed % 7 ? 128 : 7;
+        made.product.precision = (ts_precision)pick(&random, TS_PRECISION_COUNT);
+        fill(&made.arrays.left, &random, kind);
+        fill(&made.arrays.right, &random, kind);
+        expect_the_same_bits(arena, &made, seed);
+        if (kind == PLAIN)
+            expect_the_definition(arena, &made, seed);
+        ts_arena_destroy(arena);
+    }
+}
+
 static void shared_operands_change_no_bits(void **state)
 {
     (void)state;
@@ -261,6 +285,7 @@ int main(void)
         cmocka_unit_test(any_einsum_follows_the_definition),
         cmocka_unit_test(all_kernels_give_the_same_bits),
         cmocka_unit_test(blocking_changes_no_bits),
+        cmocka_unit_test(a_few_rows_or_columns_change_no_bits),
         cmocka_unit_test(shared_operands_change_no_bits),
         cmocka_unit_test(large_integer_products_are_exact),
         cmocka_unit_test(a_narrow_result_is_rounded_once),

@@ -4,6 +4,7 @@
  * added to the total. Subnormal operands and results are flushed to zero. In the end every zero is
  * positive and every NaN is the same one. Integers wrap, so their order does not matter. */
 #pragma once
+#include "mxu/kernel/dots.h"
 #include "mxu/kernel/halving.h"
 #include "mxu/kernel/pack.h"
 
@@ -39,6 +40,8 @@ typedef struct ts_kernel_set {
     int64_t cache_bytes; /* For the panels; half the second-level cache of such processors. */
     bool flushes;        /* By kernel/flush.h; or else tiny operands go to ts_strip_f32_flushing. */
     ts_kernel f32, bf16, int8;
+    ts_dots_function *float_dots,
+        *int8_dots; /* Null where the kernels above serve for any width. */
 } ts_kernel_set;
 
 enum {

@@ -127,3 +127,23 @@ void ts_strip_int64(const ts_strip *strip)
         for (int64_t row = 0; row < strip->sums.rows; row++)
             int64_panel_row(strip, row, column);
 }
+
+TS_VECTORIZED static uint32_t int8_dot(const int8_t *left, const int16_t *right, int64_t length)
+{
+    int32_t sum = 0; /* A stretch is too short to overflow it. */
+    for (int64_t k = 0; k < length; k++)
+        sum += (int16_t)left[k] * right[k];
+    return (uint32_t)sum;
+}
+
+void ts_dots_int8(const ts_dots *dots)
+{
+    const ts_slab left = dots->left;
+    for (int64_t r = 0; r < left.rows; r++) {
+        uint32_t *totals = (uint32_t *)(dots->sums.data + r * dots->sums.row_bytes);
+        for (int64_t c = 0; c < dots->sums.columns; c++)
+            totals[c] = (dots->first ? 0 : totals[c]) +
+                        int8_dot((const int8_t *)(left.data + r * left.row_bytes),
+                                 (const int16_t *)dots->right + c * left.columns, left.columns);
+    }
+}
