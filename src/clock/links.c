@@ -2,6 +2,10 @@
 #include "base/hash.h"
 #include "clock/router.h"
 
+enum {
+    HEADS_AT_ONCE = 16,
+};
+
 static int64_t scaled_ps(int64_t duration_ps, double factor)
 {
     const double scaled = (double)duration_ps * factor;
@@ -85,10 +89,28 @@ static int64_t take_next_link(ts_network *network, int32_t index)
     return crossing.departed_ps;
 }
 
-void ts_links_forward(ts_network *network, int32_t message)
+/* A large slice's messages and links overflow the caches, so each is fetched some turns early. */
+void ts_links_forward(ts_network *network, const ts_event *heads, int32_t count)
 {
-    ts_trip_advance(network->slice, &network->messages.items[message].trip);
-    take_next_link(network, message);
+    const ts_slice *slice = network->slice;
+    ts_message *messages = network->messages.items;
+    for (int32_t first = 0; first < count; first += HEADS_AT_ONCE) {
+        const int32_t end = (int32_t)ts_min(count, first + HEADS_AT_ONCE);
+        for (int32_t i = first; i < end; i++) {
+            if (i + HEADS_AT_ONCE < count)
+                __builtin_prefetch(&messages[heads[i + HEADS_AT_ONCE].subject].trip.link);
+            __builtin_prefetch(&slice->links[messages[heads[i].subject].trip.link]);
+            __builtin_prefetch(&messages[heads[i].subject].tail_ps);
+        }
+        for (int32_t i = first; i < end; i++) {
+            ts_trip *trip = &messages[heads[i].subject].trip;
+            ts_trip_advance(slice, trip);
+            __builtin_prefetch(&slice->links[trip->link]);
+            __builtin_prefetch(&network->links[network->cell->link_image[trip->link]]);
+        }
+        for (int32_t i = first; i < end; i++)
+            take_next_link(network, heads[i].subject);
+    }
 }
 
 void ts_links_launch(ts_network *network, const ts_message *message)

@@ -185,9 +185,6 @@ static void handle(ts_network *network, ts_event event)
 {
     const ts_network_event kind = event.key >> TS_EVENT_DETAIL_BITS;
     switch (kind) {
-    case TS_EVENT_HEAD:
-        ts_links_forward(network, event.subject);
-        break;
     case TS_EVENT_DEPARTURE:
         TS_PUSH(network->arena, network->outcomes) =
             (ts_outcome){TS_OUTCOME_DEPARTED, event.subject, 0};
@@ -208,7 +205,11 @@ static void handle_batch(ts_network *network)
 {
     int32_t count;
     const ts_event *events = ts_queue_pop(network->queue, &count);
-    for (int32_t i = 0; i < count; i++)
+    int32_t heads = 0; /* Their kind sorts first. */
+    while (heads < count && events[heads].key >> TS_EVENT_DETAIL_BITS == TS_EVENT_HEAD)
+        heads++;
+    ts_links_forward(network, events, heads);
+    for (int32_t i = heads; i < count; i++)
         handle(network, events[i]);
     network->events += count;
     if ((network->events ^ (network->events - count)) >> PROGRESS_BITS)

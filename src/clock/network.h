@@ -144,8 +144,8 @@ static inline void ts_network_schedule(ts_network *network, int64_t time_ps, ts_
 /** Puts a message on its way. It ends in a TS_EVENT_ARRIVAL. */
 void ts_links_launch(ts_network *network, const ts_message *message);
 
-/** Takes a message whose head has come over its next link. */
-void ts_links_forward(ts_network *network, int32_t message);
+/** Takes the messages of some TS_EVENT_HEADs over their next links. */
+void ts_links_forward(ts_network *network, const ts_event *heads, int32_t count);
 
 typedef struct ts_crossing {
     int64_t head_ps, tail_ps; /* At the far end. */

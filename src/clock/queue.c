@@ -1,101 +1,93 @@
+/* A radix heap (Ahuja, Mehlhorn, Orlin and Tarjan, 1990). An event's bucket is given by the highest
+ * digit in which its time differs from the last one popped. Popping spreads the first bucket over
+ * lower digits, so an event moves a few times, through adjacent memory, and is never compared. */
 #include "clock/queue.h"
 #include "base/numbers.h"
-#include "clock/pool.h"
+#include <assert.h>
 #include <string.h>
 
 enum {
-    RECENT_BITS = 10,
+    DIGIT_BITS = 6,
+    DIGIT_VALUES = 1 << DIGIT_BITS,
+    DIGITS = (64 + DIGIT_BITS - 1) / DIGIT_BITS,
+    PAGE_EVENTS = 31,
     SHORT_BATCH = 16,
 };
 
 typedef struct queued {
+    int64_t time_ps;
     ts_event event;
-    int32_t next;
 } queued;
 
-/* Events of one time. A time has several chains if it fell out of `recent` between pushes. */
-typedef struct chain {
-    int64_t time_ps;
-    int64_t serial;
-    int32_t first;
-} chain;
+typedef struct page {
+    struct page *next;
+    int64_t count;
+    queued events[PAGE_EVENTS];
+} page;
 
-typedef struct chain_end {
-    int64_t time_ps;
-    int32_t last;
-} chain_end;
+/* In the order of their pushes. Events of one time are always in one bucket. */
+typedef struct bucket {
+    page *first, *last;
+    int64_t earliest_ps;
+} bucket;
 
 struct ts_queue {
     ts_arena *arena;
-    TS_POOL(queued) events;
-    TS_LIST(chain) heap;
-    int64_t serial;
+    int64_t popped_ps, next_ps;
+    page *spare_pages;
     TS_LIST(ts_event) batch;
     ts_event *merged;
     int32_t merged_capacity;
-    chain_end recent[1 << RECENT_BITS];
+    ts_queue *copy;          /* For visits. */
+    uint64_t filled[DIGITS]; /* A bit for each bucket that holds events. */
+    bucket buckets[DIGITS][DIGIT_VALUES];
 };
 
 ts_queue *ts_queue_create(ts_arena *arena)
 {
     ts_queue *queue = TS_NEW(arena, ts_queue);
     queue->arena = arena;
-    for (int i = 0; i < TS_COUNT_OF(queue->recent); i++)
-        queue->recent[i].time_ps = -1;
+    queue->next_ps = TS_NEVER;
     return queue;
 }
 
-static chain_end *recent_end(ts_queue *queue, int64_t time_ps)
+static page *take_page(ts_queue *queue)
 {
-    return &queue->recent[(uint64_t)time_ps * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
+    page *taken = queue->spare_pages ? queue->spare_pages : TS_NEW(queue->arena, page);
+    queue->spare_pages = taken->next;
+    taken->next = NULL;
+    taken->count = 0;
+    return taken;
 }
 
-static bool comes_before(const chain *a, const chain *b)
+static inline __attribute__((always_inline)) void file_event(ts_queue *queue, queued added)
 {
-    return a->time_ps < b->time_ps || (a->time_ps == b->time_ps && a->serial < b->serial);
-}
-
-static void heap_insert(ts_queue *queue, chain added)
-{
-    TS_PUSH(queue->arena, queue->heap) = added;
-    chain *heap = queue->heap.items;
-    int32_t at = queue->heap.count - 1;
-    for (; at > 0 && comes_before(&added, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = added;
-}
-
-static chain heap_remove(ts_queue *queue)
-{
-    chain *heap = queue->heap.items;
-    const int32_t count = --queue->heap.count;
-    const chain first = heap[0], moved = heap[count];
-    int32_t at = 0;
-    for (int32_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += child + 1 < count && comes_before(&heap[child + 1], &heap[child]);
-        if (!comes_before(&heap[child], &moved))
-            break;
-        heap[at] = heap[child];
+    const uint64_t differing = (uint64_t)(added.time_ps ^ queue->popped_ps) | 1;
+    const unsigned digit = (63U - (unsigned)__builtin_clzll(differing)) / DIGIT_BITS;
+    const uint64_t value = (uint64_t)added.time_ps >> digit * DIGIT_BITS & (DIGIT_VALUES - 1);
+    bucket *home = &queue->buckets[digit][value];
+    if (!(queue->filled[digit] >> value & 1)) {
+        queue->filled[digit] |= UINT64_C(1) << value;
+        home->first = home->last = take_page(queue);
+        home->earliest_ps = added.time_ps;
+    } else if (home->last->count == PAGE_EVENTS) {
+        home->last->next = take_page(queue);
+        home->last = home->last->next;
     }
-    heap[at] = moved;
-    return first;
+    home->last->events[home->last->count++] = added;
+    home->earliest_ps = ts_min(home->earliest_ps, added.time_ps);
 }
 
 void ts_queue_push(ts_queue *queue, int64_t time_ps, uint32_t key, int32_t subject)
 {
-    const int32_t added = TS_TAKE(queue->arena, queue->events);
-    queue->events.items[added] = (queued){{key, subject}, -1};
-    chain_end *end = recent_end(queue, time_ps);
-    if (end->time_ps == time_ps)
-        queue->events.items[end->last].next = added;
-    else
-        heap_insert(queue, (chain){time_ps, queue->serial++, added});
-    *end = (chain_end){time_ps, added};
+    assert(time_ps >= queue->popped_ps);
+    file_event(queue, (queued){time_ps, {key, subject}});
+    queue->next_ps = ts_min(queue->next_ps, time_ps);
 }
 
 int64_t ts_queue_next_ps(const ts_queue *queue)
 {
-    return queue->heap.count > 0 ? queue->heap.items[0].time_ps : TS_NEVER;
+    return queue->next_ps;
 }
 
 static void insertion_sort(ts_event *events, int32_t count)
@@ -127,46 +119,78 @@ static void merge_sort(ts_event *events, int32_t count, ts_event *spare)
             right < count && events[right].key < spare[left].key ? events[right++] : spare[left++];
 }
 
-/* Takes the earliest chains off the heap, and sorts their events into the batch. */
-static void collect_batch(ts_queue *queue, bool keep_events)
+/* The lowest that has events, or DIGITS. */
+static int first_digit(const ts_queue *queue)
 {
-    const int64_t time_ps = ts_queue_next_ps(queue);
-    queue->batch.count = 0;
-    while (ts_queue_next_ps(queue) == time_ps)
-        for (int32_t at = heap_remove(queue).first; at >= 0; at = queue->events.items[at].next) {
-            TS_PUSH(queue->arena, queue->batch) = queue->events.items[at].event;
-            if (!keep_events)
-                TS_GIVE_BACK(queue->arena, queue->events, at);
+    int digit = 0;
+    while (digit < DIGITS && !queue->filled[digit])
+        digit++;
+    return digit;
+}
+
+static const bucket *first_bucket(const ts_queue *queue, int digit)
+{
+    return &queue->buckets[digit][__builtin_ctzll(queue->filled[digit])];
+}
+
+static void spread_first_bucket(ts_queue *queue)
+{
+    const int digit = first_digit(queue);
+    page *at = first_bucket(queue, digit)->first;
+    queue->filled[digit] &= queue->filled[digit] - 1;
+    while (at) {
+        page *next = at->next;
+        for (int64_t i = 0; i < at->count; i++) {
+            if (at->events[i].time_ps == queue->popped_ps)
+                TS_PUSH(queue->arena, queue->batch) = at->events[i].event;
+            else
+                file_event(queue, at->events[i]);
         }
+        at->next = queue->spare_pages;
+        queue->spare_pages = at;
+        at = next;
+    }
+}
+
+const ts_event *ts_queue_pop(ts_queue *queue, int32_t *count)
+{
+    assert(queue->next_ps != TS_NEVER);
+    queue->popped_ps = queue->next_ps;
+    queue->batch.count = 0;
+    spread_first_bucket(queue);
+    const int digit = first_digit(queue);
+    queue->next_ps = digit < DIGITS ? first_bucket(queue, digit)->earliest_ps : TS_NEVER;
     if (queue->merged_capacity < queue->batch.capacity) {
         queue->merged_capacity = queue->batch.capacity;
         queue->merged =
             ts_resize(queue->arena, queue->merged, queue->merged_capacity, sizeof(ts_event));
     }
     merge_sort(queue->batch.items, queue->batch.count, queue->merged);
-}
-
-const ts_event *ts_queue_pop(ts_queue *queue, int32_t *count)
-{
-    chain_end *end = recent_end(queue, ts_queue_next_ps(queue));
-    if (end->time_ps == ts_queue_next_ps(queue))
-        end->time_ps = -1;
-    collect_batch(queue, false);
     *count = queue->batch.count;
     return queue->batch.items;
 }
 
+static void copy_events(ts_queue *to, const ts_queue *from)
+{
+    to->popped_ps = from->popped_ps;
+    to->next_ps = from->next_ps;
+    for (int digit = 0; digit < DIGITS; digit++)
+        for (uint64_t rest = from->filled[digit]; rest; rest &= rest - 1)
+            for (const page *at = from->buckets[digit][__builtin_ctzll(rest)].first; at;
+                 at = at->next)
+                for (int64_t i = 0; i < at->count; i++)
+                    file_event(to, at->events[i]);
+}
+
 void ts_queue_visit(ts_queue *queue, ts_event_visitor *visitor, void *context)
 {
-    const int32_t count = queue->heap.count;
-    chain *saved = ts_duplicate(queue->arena, queue->heap.items, count, sizeof(chain));
-    while (queue->heap.count > 0) {
-        const int64_t time_ps = ts_queue_next_ps(queue);
-        collect_batch(queue, true);
-        for (int32_t i = 0; i < queue->batch.count; i++)
-            visitor(context, time_ps, queue->batch.items[i]);
+    if (!queue->copy)
+        queue->copy = ts_queue_create(queue->arena);
+    copy_events(queue->copy, queue);
+    while (queue->copy->next_ps != TS_NEVER) {
+        int32_t count;
+        const ts_event *events = ts_queue_pop(queue->copy, &count);
+        for (int32_t i = 0; i < count; i++)
+            visitor(context, queue->copy->popped_ps, events[i]);
     }
-    for (; queue->heap.count < count; queue->heap.count++)
-        queue->heap.items[queue->heap.count] = saved[queue->heap.count];
-    ts_free(saved);
 }

@@ -12,6 +12,8 @@ typedef struct ts_event {
 typedef struct ts_queue ts_queue;
 
 ts_queue *ts_queue_create(ts_arena *arena);
+
+/** No earlier than the last time that was popped. */
 void ts_queue_push(ts_queue *queue, int64_t time_ps, uint32_t key, int32_t subject);
 
 /** TS_NEVER if the queue is empty. */
