@@ -91,7 +91,7 @@ ts_status ts_plan_scalar(ts_planner *planner, ts_dtype dtype, double value, ts_t
                         (ts_instruction){.opcode = TS_OP_CONSTANT,
                                          .output_count = 1,
                                          .outputs = &result->value,
-                                         .constant = {bits, false}},
+                                         .constant = {.data = bits}},
                         err);
 }
 

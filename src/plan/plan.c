@@ -67,7 +67,7 @@ ts_status ts_job_plan(ts_arena *arena, const ts_job *job, const ts_machine *mach
                         .kind = planner,
                         .at = {.node = job->document, .scope = ts_scope_create(arena)}};
     state.steps = state.masks = state.peers = state.layouts = state.modules = state.surveyed =
-        state.sizes = state.resharded = empty;
+        state.sizes = state.resharded = state.block_starts = empty;
     TS_TRY(read_defaults(&state, err));
     TS_TRY(ts_plan_inputs(&state, err));
     TS_TRY(ts_plan_steps(&state, ts_node_get(job->document, "steps"), err));

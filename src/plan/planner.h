@@ -50,7 +50,7 @@ typedef struct ts_planner {
     TS_LIST(ts_value_facts) facts; /* For each value. */
     /* So that later rounds of a loop neither read nor choose again. */
     ts_memo steps, masks, peers, layouts, modules, surveyed, sizes;
-    ts_memo resharded;
+    ts_memo resharded, block_starts;
 } ts_planner;
 
 /** To be asked wherever the planners part ways. */

@@ -33,7 +33,10 @@ static uint32_t constant_varies(const ts_program *program, const ts_instruction 
     uint32_t varies = 0;
     for (int axis = 0; axis < mesh->axis_count && instruction->constant.by_position; axis++)
         if (mesh->sizes[axis] > 1 &&
-            memcmp(data, data + (size_t)ts_mesh_stride(mesh, axis) * bytes, bytes) != 0)
+            memcmp(data,
+                   data + ts_constant_index(&instruction->constant, ts_mesh_stride(mesh, axis)) *
+                              bytes,
+                   bytes) != 0)
             varies |= 1U << axis;
     return varies;
 }

@@ -71,7 +71,18 @@ extern const char *const ts_opcode_names[TS_OPCODE_COUNT];
 typedef struct ts_constant {
     const void *data;
     bool by_position; /* `data` holds one array for each position. */
+    const ts_groups
+        *groups; /* With `by_position`: only one for each member of these. May be null. */
 } ts_constant;
+
+/** Which of its arrays a position has. */
+static inline size_t ts_constant_index(const ts_constant *constant, int32_t position)
+{
+    const ts_groups *groups = constant->groups;
+    return (size_t)(!constant->by_position ? 0
+                    : groups               ? groups->slot_of[position] % groups->size
+                                           : position);
+}
 
 /** Pieces are cut from the input along split_dim (reduce_scatter, all_to_all) and joined in the
  *  output along concat_dim (all_gather, all_to_all). */

@@ -116,7 +116,8 @@ static void put_choices(ts_arena *arena, json_t *entry, const ts_finalist *final
                       algorithm ? algorithm : "");
     }
     if (changed > MOST_NAMED_CHANGES)
-        ts_append(&label, "; %d more changes", changed - MOST_NAMED_CHANGES);
+        ts_append(&label, "; %d more change%s", changed - MOST_NAMED_CHANGES,
+                  changed == MOST_NAMED_CHANGES + 1 ? "" : "s");
     ts_append(&label, "%s%s",
               finalist->as_written ? ", as written"
               : *finalist->changes ? "; "
@@ -125,14 +126,24 @@ static void put_choices(ts_arena *arena, json_t *entry, const ts_finalist *final
     ts_put_text(entry, "label", label.chars);
 }
 
+/* A variant of a faster row is news only if it is clearly slower or clearly smaller. */
+static bool is_variant_of(const ts_finalist *own, const ts_finalist *faster)
+{
+    const ts_judged *a = &own->judged, *b = &faster->judged;
+    if (a->time_ps == b->time_ps && a->peak_bytes == b->peak_bytes)
+        return true;
+    return !own->as_written && ts_mesh_same_sizes(&own->candidate.mesh, &faster->candidate.mesh) &&
+           (double)a->time_ps < 1.01 * (double)b->time_ps &&
+           (double)a->peak_bytes > 0.9 * (double)b->peak_bytes;
+}
+
 static bool repeats_a_row(const ts_search *search, int32_t index, bool *slice_is_new)
 {
     const ts_finalist *own = &search->finalists.items[index];
     *slice_is_new = true;
     for (const ts_finalist *other = search->finalists.items; other < own; other++) {
         *slice_is_new &= other->space != own->space;
-        if (other->space == own->space && other->judged.time_ps == own->judged.time_ps &&
-            other->judged.peak_bytes == own->judged.peak_bytes)
+        if (other->space == own->space && is_variant_of(own, other))
             return true;
     }
     return false;

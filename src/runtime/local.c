@@ -156,10 +156,11 @@ static void point_to_constants(local_work *work)
     char *table = ts_array_host_bytes(&array) > 0 ? (char *)constant->data : "";
     const ts_part *parts = work->parts->items;
     for (int32_t p = 0; p < work->parts->count; p++) {
-        ts_units_add(engine->wave_arena, &work->units, table + (size_t)parts[p].position * stride,
-                     stride);
+        ts_units_add(engine->wave_arena, &work->units,
+                     table + ts_constant_index(constant, parts[p].position) * stride, stride);
         const ts_part *leader = &parts[work->units.leaders.items[work->units.unit_of.items[p]]];
-        const ts_slot slot = {.data = table + (size_t)leader->position * stride};
+        const ts_slot slot = {.data =
+                                  table + ts_constant_index(constant, leader->position) * stride};
         ts_engine_assign(engine, value, parts[p].local, slot, true);
     }
 }

@@ -58,7 +58,7 @@ ts_ref ts_graph_input(ts_graph *graph, int32_t value, ts_dtype dtype, const ts_s
 ts_ref ts_graph_constant(ts_graph *graph, const ts_array *array, bool by_position)
 {
     ts_graph_node *node = create_node(graph, TS_GRAPH_CONSTANT, array->dtype, &array->shape);
-    node->constant = (ts_constant){array->data, by_position};
+    node->constant = (ts_constant){array->data, by_position, NULL};
     return ts_graph_whole(node);
 }
 

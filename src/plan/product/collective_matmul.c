@@ -12,15 +12,27 @@ typedef struct ring {
     int label; /* What the ring cuts into blocks. */
 } ring;
 
+/* Twice round the ring, so that every step of every layer can point into it. */
+static const int64_t *starts_table(ts_planner *planner, int64_t size, int64_t length)
+{
+    const int64_t key[] = {size, length};
+    const void *known;
+    if (ts_memo_find(&planner->block_starts, key, sizeof key, &known))
+        return known;
+    int64_t *table = TS_NEW_ARRAY(planner->arena, int64_t, 2 * size);
+    for (int64_t i = 0; i < 2 * size; i++)
+        table[i] = i % size * length;
+    ts_memo_add(&planner->block_starts, key, sizeof key, table);
+    return table;
+}
+
 /* The scalar starts of the block `ahead` places after each device's own. */
 static ts_status block_starts(const ring *self, int rank, int dim, int64_t length, int32_t ahead,
                               ts_tensor *starts, ts_error *err)
 {
     ts_planner *planner = self->planner;
-    const int32_t count = planner->program->machine->device_count;
-    int64_t *table = TS_NEW_ARRAY(planner->arena, int64_t, count);
-    for (int32_t at = 0; at < count; at++)
-        table[at] = (ts_axes_index(planner->mesh, &self->axes, at) + ahead) % self->size * length;
+    const ts_constant table = {starts_table(planner, self->size, length) + ahead, true,
+                               ts_groups_along(planner->program->catalog, &self->axes)};
     TS_TRY(ts_plan_scalar(planner, TS_INT64, 0, &starts[0], err));
     for (int other = 1; other < rank; other++)
         starts[other] = starts[0];
@@ -29,7 +41,7 @@ static ts_status block_starts(const ring *self, int rank, int dim, int64_t lengt
                         (ts_instruction){.opcode = TS_OP_CONSTANT,
                                          .output_count = 1,
                                          .outputs = &starts[dim].value,
-                                         .constant = {table, true}},
+                                         .constant = table},
                         err);
 }
 
