@@ -13,7 +13,7 @@ enum {
 static int32_t index_of(const ts_node *map, const char *key)
 {
     for (int32_t i = 0; map && map->kind == TS_NODE_MAP && i < map->count; i++)
-        if (strcmp(map->keys[i]->text, key) == 0)
+        if (*map->keys[i]->text == *key && strcmp(map->keys[i]->text, key) == 0)
             return i;
     return -1;
 }
