@@ -59,23 +59,40 @@ static uint32_t collective_varies(const ts_request *request, uint32_t before)
     }
 }
 
-/* Whether every element of the inputs is read, and every element of the outputs written. */
-static bool touches_all(const ts_instruction *instruction)
+/* Whether the outputs are new values, which any plan must write. */
+static bool computes(const ts_instruction *instruction)
 {
     if (instruction->opcode != TS_OP_VECTOR)
         return instruction->opcode == TS_OP_PRODUCT || instruction->opcode == TS_OP_ATTENTION;
     const ts_vector_op *op = instruction->vector;
-    return op->kind == TS_VECTOR_REDUCE || (op->kind == TS_VECTOR_MAP && !op->views);
+    if (op->kind != TS_VECTOR_MAP)
+        return op->kind == TS_VECTOR_REDUCE;
+    bool all_new = true;
+    for (int32_t r = 0; r < op->formula.result_count && op->views; r++)
+        all_new = all_new && op->formula.terms[op->formula.results[r]].kind > TS_SCALAR_CONSTANT;
+    return all_new;
+}
+
+/* A view repeats an element only by a stride of zero. */
+static bool reads_whole(const ts_program *program, const ts_instruction *instruction, int32_t input)
+{
+    const ts_view *views = instruction->opcode == TS_OP_VECTOR ? instruction->vector->views : NULL;
+    if (!views)
+        return true;
+    ts_shape distinct = program->values.items[instruction->outputs[0]].shape;
+    for (int d = 0; d < distinct.rank; d++)
+        distinct.dims[d] = views[input].strides[d] == 0 ? ts_min(distinct.dims[d], 1) : distinct.dims[d];
+    return ts_shape_elements(&distinct) == ts_shape_elements(&program->values.items[instruction->inputs[input]].shape);
 }
 
 static history follow(tally *count, const ts_instruction *instruction)
 {
-    const bool whole = touches_all(instruction);
-    history made = {0, whole ? COMPUTED : UNTRACED};
+    const bool computed = computes(instruction);
+    history made = {0, computed ? COMPUTED : UNTRACED};
     for (int32_t i = 0; i < instruction->input_count; i++) {
         const history input = count->values[instruction->inputs[i]];
         made.varies |= input.varies;
-        if (whole && input.source >= 0)
+        if (computed && input.source >= 0 && reads_whole(count->program, instruction, i))
             count->is_read[input.source] = true;
     }
     const ts_opcode opcode = instruction->opcode;
