@@ -139,33 +139,52 @@ TS_INLINE uint64_t shift_in_sign(uint64_t value, uint64_t places, uint64_t bits)
     return (uint64_t)(at_top >> (places < bits ? places + 64 - bits : 63));
 }
 
+/* The same, and wraps the value to `mask` and `sign`. */
+#define WRAPPED(kind, value) EACH_LANE(kind, (((uint64_t)(value)&mask) ^ sign) - sign)
+
 TS_VECTORIZED static void integer_arithmetic(ts_scalar_kind kind, uint64_t *restrict out,
                                              const uint64_t *a, const uint64_t *b, uint64_t bits,
                                              bool is_signed, int64_t count)
 {
     const uint64_t mask = UINT64_MAX >> (64 - bits);
+    const uint64_t sign = (uint64_t)is_signed << (bits - 1);
     switch (kind) {
-        EACH_LANE(TS_SCALAR_NEGATE, -a[i]);
-        EACH_LANE(TS_SCALAR_ABS, magnitude(a[i], is_signed));
-        EACH_LANE(TS_SCALAR_SIGN, is_negative(a[i], is_signed) ? UINT64_MAX : a[i] != 0);
-        EACH_LANE(TS_SCALAR_NOT, ~a[i]);
-        EACH_LANE(TS_SCALAR_POPCOUNT, (uint64_t)__builtin_popcountll(a[i] & mask));
-        EACH_LANE(TS_SCALAR_LEADING_ZEROS,
-                  a[i] == 0 ? bits : (uint64_t)__builtin_clzll(a[i] << (64 - bits)));
-        EACH_LANE(TS_SCALAR_ADD, a[i] + b[i]);
-        EACH_LANE(TS_SCALAR_SUBTRACT, a[i] - b[i]);
-        EACH_LANE(TS_SCALAR_MULTIPLY, a[i] * b[i]);
-        EACH_LANE(TS_SCALAR_DIVIDE, quotient(a[i], b[i], is_signed));
-        EACH_LANE(TS_SCALAR_REMAINDER, a[i] - quotient(a[i], b[i], is_signed) * b[i]);
-        EACH_LANE(TS_SCALAR_POWER, integer_power(a[i], b[i], is_signed));
-        EACH_LANE(TS_SCALAR_AND, a[i] & b[i]);
-        EACH_LANE(TS_SCALAR_OR, a[i] | b[i]);
-        EACH_LANE(TS_SCALAR_XOR, a[i] ^ b[i]);
-        EACH_LANE(TS_SCALAR_SHIFT_LEFT, b[i] < bits ? a[i] << (b[i] & 63) : 0);
-        EACH_LANE(TS_SCALAR_SHIFT_RIGHT_LOGICAL, b[i] < bits ? (a[i] & mask) >> (b[i] & 63) : 0);
-        EACH_LANE(TS_SCALAR_SHIFT_RIGHT_ARITHMETIC, shift_in_sign(a[i], b[i], bits));
+        WRAPPED(TS_SCALAR_NEGATE, -a[i]);
+        WRAPPED(TS_SCALAR_ABS, magnitude(a[i], is_signed));
+        WRAPPED(TS_SCALAR_SIGN, is_negative(a[i], is_signed) ? UINT64_MAX : a[i] != 0);
+        WRAPPED(TS_SCALAR_NOT, ~a[i]);
+        WRAPPED(TS_SCALAR_POPCOUNT, (uint64_t)__builtin_popcountll(a[i] & mask));
+        WRAPPED(TS_SCALAR_LEADING_ZEROS,
+                a[i] == 0 ? bits : (uint64_t)__builtin_clzll(a[i] << (64 - bits)));
+        WRAPPED(TS_SCALAR_ADD, a[i] + b[i]);
+        WRAPPED(TS_SCALAR_SUBTRACT, a[i] - b[i]);
+        WRAPPED(TS_SCALAR_MULTIPLY, a[i] * b[i]);
+        WRAPPED(TS_SCALAR_DIVIDE, quotient(a[i], b[i], is_signed));
+        WRAPPED(TS_SCALAR_REMAINDER, a[i] - quotient(a[i], b[i], is_signed) * b[i]);
+        WRAPPED(TS_SCALAR_POWER, integer_power(a[i], b[i], is_signed));
+        WRAPPED(TS_SCALAR_AND, a[i] & b[i]);
+        WRAPPED(TS_SCALAR_OR, a[i] | b[i]);
+        WRAPPED(TS_SCALAR_XOR, a[i] ^ b[i]);
+        WRAPPED(TS_SCALAR_SHIFT_LEFT, b[i] < bits ? a[i] << (b[i] & 63) : 0);
+        WRAPPED(TS_SCALAR_SHIFT_RIGHT_LOGICAL, b[i] < bits ? (a[i] & mask) >> (b[i] & 63) : 0);
+        WRAPPED(TS_SCALAR_SHIFT_RIGHT_ARITHMETIC, shift_in_sign(a[i], b[i], bits));
     default:
         assert(false && "not defined on integers");
+    }
+}
+
+TS_VECTORIZED void ts_shift_evenly(const ts_term *term, uint64_t *restrict out, const uint64_t *a,
+                                   uint64_t places, int64_t count)
+{
+    const uint64_t bits = (uint64_t)ts_dtype_bits(term->dtype);
+    const uint64_t mask = places < bits ? UINT64_MAX >> (64 - bits) : 0;
+    const uint64_t sign = (uint64_t)ts_dtype_is_signed(term->dtype) << (bits - 1);
+    const unsigned by = places & 63;
+    switch (term->kind) {
+        WRAPPED(TS_SCALAR_SHIFT_LEFT, a[i] << by);
+        WRAPPED(TS_SCALAR_SHIFT_RIGHT_LOGICAL, (a[i] & mask) >> by);
+    default:
+        assert(false && "not a logical shift");
     }
 }
 
@@ -242,9 +261,8 @@ static void apply_to_integers(ts_scalar_kind kind, ts_dtype dtype, void *out,
         integer_order(kind, out, in[0], in[1], flip, count);
     } else {
         integer_arithmetic(dtype == TS_BOOL && kind == TS_SCALAR_ADD ? TS_SCALAR_OR : kind, out,
-                           in[0], in[1], (uint64_t)ts_dtype_bits(dtype), ts_dtype_is_signed(dtype),
-                           count);
-        ts_lanes_round(out, dtype, count);
+                           in[0], in[1], dtype == TS_BOOL ? 1 : (uint64_t)ts_dtype_bits(dtype),
+                           ts_dtype_is_signed(dtype), count);
     }
 }
 

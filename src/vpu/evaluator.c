@@ -120,8 +120,13 @@ void ts_evaluator_run(const ts_evaluator *evaluator, int64_t count)
         const void *operands[3];
         for (int k = 0; k < 3; k++)
             operands[k] = evaluator->terms[term->operands[k < arity ? k : 0]];
-        ts_term_apply(term, formula->terms[term->operands[arity - 1]].dtype, evaluator->terms[t],
-                      operands, count);
+        const ts_term *last = &formula->terms[term->operands[arity - 1]];
+        if (last->kind == TS_SCALAR_CONSTANT &&
+            (term->kind == TS_SCALAR_SHIFT_LEFT || term->kind == TS_SCALAR_SHIFT_RIGHT_LOGICAL))
+            ts_shift_evenly(term, evaluator->terms[t], operands[0], *(const uint64_t *)operands[1],
+                            count);
+        else
+            ts_term_apply(term, last->dtype, evaluator->terms[t], operands, count);
     }
 }
 

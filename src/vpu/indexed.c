@@ -4,6 +4,11 @@
 #include "vpu/kinds.h"
 #include <string.h>
 
+enum {
+    QUEUE_BUCKETS = 4096,
+    SHORTEST_ROW = 16,
+};
+
 /* Gather and scatter both pair windows of an operand with windows of another array: the result, or
  * the updates. There is one pair for each vector of indices. */
 typedef struct pairing {
@@ -125,21 +130,81 @@ void ts_run_gather(const ts_vector_call *call)
     }
 }
 
-/* Combines the outputs' elements at `offsets`, none twice, with the new values already loaded. */
-static void combine_at(const ts_vector_call *call, const ts_evaluator *evaluator,
-                       const int64_t *offsets, int64_t count)
+/* Single updates wait here until a run of lanes is full, or one of them needs another's result. */
+typedef struct update_queue {
+    const ts_vector_call *call;
+    const ts_evaluator *combiner;
+    const ts_array *updates; /* One for each output. */
+    int64_t count;
+    int64_t targets[TS_LANES], sources[TS_LANES];
+    uint16_t lane_of[QUEUE_BUCKETS]; /* By a hash of the target; stale unless that lane agrees. */
+} update_queue;
+
+static update_queue *create_queue(const ts_vector_call *call, const ts_array *updates)
 {
-    for (int32_t n = 0; n < call->output_count; n++)
-        ts_evaluator_gather(evaluator, n, &call->outputs[n], offsets, count);
-    ts_evaluator_run(evaluator, count);
-    for (int32_t n = 0; n < call->output_count; n++) {
-        const void *result = ts_evaluator_result(evaluator, n);
-        ts_lanes unified;
-        if (call->outputs[n].dtype == TS_F32) {
-            ts_lanes_unify_nan(unified.reals, result, count);
-            result = &unified;
+    update_queue *queue = TS_NEW(call->arena, update_queue);
+    queue->call = call;
+    queue->updates = updates;
+    queue->combiner = ts_evaluator_create(call->arena, &call->op->formula, 2 * call->output_count,
+                                          ts_min(ts_shape_elements(&updates->shape), TS_LANES));
+    return queue;
+}
+
+static void apply_updates(update_queue *queue)
+{
+    const ts_array *outputs = queue->call->outputs;
+    const int32_t arrays = queue->call->output_count;
+    const int64_t count = queue->count;
+    if (count == 0)
+        return;
+    for (int32_t n = 0; n < arrays; n++) {
+        ts_evaluator_gather(queue->combiner, n, &outputs[n], queue->targets, count);
+        ts_evaluator_gather(queue->combiner, arrays + n, &queue->updates[n], queue->sources, count);
+    }
+    ts_evaluator_run(queue->combiner, count);
+    for (int32_t n = 0; n < arrays; n++)
+        ts_scatter_result(&outputs[n], queue->targets, ts_evaluator_result(queue->combiner, n),
+                          count);
+    queue->count = 0;
+}
+
+static size_t bucket_of(int64_t target)
+{
+    return (size_t)((uint64_t)target * UINT64_C(0x9e3779b97f4a7c15) >> 32) % QUEUE_BUCKETS;
+}
+
+static void queue_update(update_queue *queue, int64_t target, int64_t source)
+{
+    const size_t bucket = bucket_of(target);
+    const int64_t rival = queue->lane_of[bucket];
+    if (queue->count == TS_LANES ||
+        (rival < queue->count && bucket_of(queue->targets[rival]) == bucket))
+        apply_updates(queue);
+    queue->lane_of[bucket] = (uint16_t)queue->count;
+    queue->targets[queue->count] = target;
+    queue->sources[queue->count++] = source;
+}
+
+/* A contiguous window of the outputs takes its updates. */
+static void update_row(const update_queue *queue, const pairing *pairs)
+{
+    const ts_evaluator *combiner = queue->combiner;
+    const ts_array *outputs = queue->call->outputs;
+    const int32_t arrays = queue->call->output_count;
+    const ts_region *row = &pairs->operand_window;
+    for (int64_t first = 0; first < row->counts[0]; first += TS_LANES) {
+        const int64_t count = ts_min(TS_LANES, row->counts[0] - first);
+        for (int32_t n = 0; n < arrays; n++) {
+            if (combiner->inputs[n])
+                ts_lanes_read(combiner->inputs[n], &outputs[n], row, first, count);
+            if (combiner->inputs[arrays + n])
+                ts_lanes_read(combiner->inputs[arrays + n], &queue->updates[n],
+                              &pairs->other_window, first, count);
         }
-        ts_lanes_scatter(&call->outputs[n], offsets, result, count);
+        ts_evaluator_run(combiner, count);
+        for (int32_t n = 0; n < arrays; n++)
+            ts_store_result(&outputs[n], row->offset + first, ts_evaluator_result(combiner, n),
+                            true, count);
     }
 }
 
@@ -156,26 +221,24 @@ void ts_run_scatter(const ts_vector_call *call)
     pairing pairs =
         pair_up(call->op->indexing, &call->inputs[0].shape, &call->inputs[arrays], &updates->shape);
     const int64_t size = ts_shape_elements(&pairs.window), count = ts_shape_elements(&pairs.batch);
-    int64_t *within = TS_NEW_ARRAY(call->arena, int64_t, size);
-    for (int64_t i = 0; i < size; i++)
-        within[i] = ts_region_offset(&pairs.operand_window, i);
-    const ts_evaluator *evaluator =
-        ts_evaluator_create(call->arena, &call->op->formula, 2 * arrays, ts_min(size, TS_LANES));
+    const bool by_rows = size >= SHORTEST_ROW && is_contiguous(&pairs.operand_window);
+    int64_t *within = TS_NEW_ARRAY(call->arena, int64_t, by_rows ? 0 : 2 * size);
+    for (int64_t i = 0; i < size && !by_rows; i++) {
+        within[2 * i] = ts_region_offset(&pairs.operand_window, i);
+        within[2 * i + 1] = ts_region_offset(&pairs.other_window, i);
+    }
+    update_queue *queue = create_queue(call, updates);
     for (int64_t number = 0; number < count; number++) {
         if (!move_to_pair(&pairs, number))
             continue;
-        for (int64_t first = 0; first < size; first += TS_LANES) {
-            const int64_t run = ts_min(TS_LANES, size - first);
-            int64_t offsets[TS_LANES];
-            for (int64_t i = 0; i < run; i++)
-                offsets[i] = pairs.operand_window.offset + within[first + i];
-            for (int32_t n = 0; n < arrays; n++)
-                if (evaluator->inputs[arrays + n])
-                    ts_lanes_read(evaluator->inputs[arrays + n], &updates[n], &pairs.other_window,
-                                  first, run);
-            combine_at(call, evaluator, offsets, run);
-        }
+        if (by_rows)
+            update_row(queue, &pairs);
+        else
+            for (int64_t i = 0; i < size; i++)
+                queue_update(queue, pairs.operand_window.offset + within[2 * i],
+                             pairs.other_window.offset + within[2 * i + 1]);
     }
+    apply_updates(queue);
 }
 
 /* The offset that each of `count` windows picks, or -1 if it is all padding. `numbers` holds the
@@ -220,16 +283,14 @@ void ts_run_select_scatter(const ts_vector_call *call)
                                                source->shape.dims, &padded);
     const ts_evaluator *chooser =
         ts_evaluator_create(call->arena, &call->op->chooser, 2, ts_min(sources, TS_LANES));
-    const ts_evaluator *combiner = ts_evaluator_create(call->arena, &call->op->formula, 2, 1);
+    update_queue *queue = create_queue(call, source);
     for (int64_t first = 0; first < sources; first += TS_LANES) {
         const int64_t count = ts_min(TS_LANES, sources - first);
         int64_t chosen[TS_LANES];
         choose(chooser, input, &padded, &windows, first, count, chosen);
-        for (int64_t i = 0; i < count; i++) {
-            if (chosen[i] < 0)
-                continue;
-            ts_evaluator_gather(combiner, 1, source, &(int64_t){first + i}, 1);
-            combine_at(call, combiner, &chosen[i], 1);
-        }
+        for (int64_t i = 0; i < count; i++)
+            if (chosen[i] >= 0)
+                queue_update(queue, chosen[i], first + i);
     }
+    apply_updates(queue);
 }

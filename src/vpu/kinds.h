@@ -40,9 +40,13 @@ typedef struct ts_windows {
 ts_windows ts_windows_over(ts_arena *arena, const ts_array *input, const void *fill,
                            const ts_window_dim *window, const int64_t *counts, ts_array *padded);
 
-/** The one operation of a reduction that may go in any order, or TS_SCALAR_KIND_COUNT. */
-ts_scalar_kind ts_plain_reduction(const ts_formula *formula);
-
 /** Stores a result, with one NaN for all if `computed`. */
 void ts_store_result(const ts_array *output, int64_t first, const void *lanes, bool computed,
                      int64_t count);
+
+/** The same for a computed result, at `offsets`. */
+void ts_scatter_result(const ts_array *output, const int64_t *offsets, const void *lanes,
+                       int64_t count);
+
+/** An evaluator of the op's formula for each thread. */
+ts_evaluator **ts_evaluators_for(const ts_vector_call *call, int32_t input_count, int64_t width);

@@ -40,6 +40,24 @@ void ts_store_result(const ts_array *output, int64_t first, const void *lanes, b
         ts_lanes_store(ts_element_at(output, first), output->dtype, lanes, count);
 }
 
+void ts_scatter_result(const ts_array *output, const int64_t *offsets, const void *lanes,
+                       int64_t count)
+{
+    ts_lanes unified;
+    if (output->dtype == TS_F32)
+        ts_lanes_unify_nan(unified.reals, lanes, count);
+    ts_lanes_scatter(output, offsets, output->dtype == TS_F32 ? &unified : lanes, count);
+}
+
+ts_evaluator **ts_evaluators_for(const ts_vector_call *call, int32_t input_count, int64_t width)
+{
+    ts_evaluator **evaluators = TS_NEW_ARRAY(call->arena, ts_evaluator *, call->threads);
+    for (int thread = 0; thread < call->threads; thread++)
+        evaluators[thread] =
+            ts_evaluator_create(call->arena, &call->op->formula, input_count, width);
+    return evaluators;
+}
+
 static void map_task(void *context, int64_t index, int thread)
 {
     const map_job *job = context;
@@ -95,9 +113,6 @@ void ts_run_map(const ts_vector_call *call)
     }
     for (int32_t n = 0; n < call->input_count; n++)
         untangle(call->arena, &job.inputs[n], job.elements);
-    job.evaluators = ts_resize(call->arena, NULL, call->threads, sizeof *job.evaluators);
-    for (int thread = 0; thread < call->threads; thread++)
-        job.evaluators[thread] = ts_evaluator_create(call->arena, formula, call->input_count,
-                                                     ts_min(job.elements, TS_LANES));
+    job.evaluators = ts_evaluators_for(call, call->input_count, ts_min(job.elements, TS_LANES));
     ts_parallel_for(call->threads, ts_divide_up(job.elements, TASK_ELEMENTS), map_task, &job);
 }

@@ -1,5 +1,6 @@
 /* How much work the modelled vector unit does for an op. */
 #include "vpu/formula.h"
+#include "vpu/scan.h"
 #include <math.h>
 
 /* Assumed: no rate is published for the unit that computes transcendental functions. */
@@ -39,9 +40,7 @@ static double window_steps(const ts_vector_op *op, const ts_shape *input)
     double steps = 1;
     for (int d = 0; d < input->rank; d++) {
         const ts_window_dim *window = &op->window[d];
-        const bool scan = window->size > 2 && window->size == input->dims[d] &&
-                          window->pad_low + window->pad_high == window->size - 1 &&
-                          (window->pad_low == 0 || window->pad_high == 0);
+        const bool scan = ts_window_is_scan(window, input->dims[d]);
         steps *= scan ? ceil(log2((double)window->size)) : (double)window->size;
     }
     return steps;

@@ -242,6 +242,90 @@ static void windows_stride_pad_and_dilate(void **state)
     }
 }
 
+static void running_totals_follow_their_windows(void **state)
+{
+    (void)state;
+    static const ts_scalar_kind kinds[] = {TS_SCALAR_ADD, TS_SCALAR_MAXIMUM, TS_SCALAR_MULTIPLY,
+                                           TS_SCALAR_SUBTRACT};
+    static const ts_dtype dtypes[] = {TS_F32, TS_BF16, TS_INT8};
+    uint64_t seed = 4;
+    for (uint32_t trial = 0; trial < 144; trial++) {
+        const ts_dtype dtype = dtypes[test_random(&seed, 3)];
+        const ts_shape shape = SHAPE(3 + test_random(&seed, 3), 3 + test_random(&seed, 60),
+                                     3 + test_random(&seed, 20));
+        ts_window_dim window[3];
+        for (uint32_t d = 0; d < 3; d++) {
+            const int64_t rest = d == trial % 3 ? shape.dims[d] - 1 : 0, low = trial / 3 % 2 * rest;
+            window[d] = (ts_window_dim){rest + 1, 1, low, rest - low, 1, 1};
+        }
+        run((ts_vector_op){TS_VECTOR_REDUCE_WINDOW, binary(kinds[trial / 6 % 4], dtype),
+                           .window = window},
+            ARRAYS(random_array(dtype, shape, trial), scalar(dtype, trial / 24 % 2)),
+            ARRAYS(blank(dtype, shape)));
+    }
+    /* Window by window, this would take a million million additions. */
+    const int64_t length = 1 << 20;
+    const ts_array ones = blank(TS_F32, SHAPE(length)), totals = blank(TS_F32, SHAPE(length));
+    ts_fill_constant(&ones, 1);
+    ts_vector_run(test_arena(),
+                  &(ts_vector_op){TS_VECTOR_REDUCE_WINDOW, binary(TS_SCALAR_ADD, TS_F32),
+                                  .window = &(ts_window_dim){length, 1, length - 1, 0, 1, 1}},
+                  &(ts_vector_arrays){2, 1, (ts_array[]){ones, scalar(TS_F32, 0)}, &totals}, 1);
+    for (int64_t i = 0; i < length; i++)
+        assert_true(((float *)totals.data)[i] == (float)(i + 1));
+}
+
+/* The formula, twice the old value plus the new, shows any change of order. */
+static void scatters_keep_the_order_of_updates(void **state)
+{
+    (void)state;
+    ts_formula_builder builder = {.arena = test_arena()};
+    const int32_t doubled =
+        ts_term_with(&builder, TS_SCALAR_SHIFT_LEFT, ts_term_input(&builder, 0, TS_INT32), 1);
+    const int32_t sum =
+        ts_term_binary(&builder, TS_SCALAR_ADD, doubled, ts_term_input(&builder, 1, TS_INT32));
+    static const int64_t cases[][3] = {
+        {5, 1, 3000}, {900, 1, 9000}, {50000, 3, 4000}, {40, 1100, 90}};
+    uint64_t seed = 6;
+    for (int c = 0; c < TS_COUNT_OF(cases); c++) {
+        const int64_t rows = cases[c][0], width = cases[c][1], count = cases[c][2];
+        const ts_array picks = blank(TS_INT32, SHAPE(count)),
+                       out = blank(TS_INT32, SHAPE(rows, width));
+        const ts_array updates = random_array(TS_INT32, SHAPE(count, width), 1);
+        uint32_t *expected = TS_NEW_ARRAY(test_arena(), uint32_t, rows * width);
+        for (int64_t i = 0; i < count; i++) {
+            const int64_t row = ((int32_t *)picks.data)[i] = test_random(&seed, (int32_t)rows);
+            for (int64_t w = 0; w < width; w++)
+                expected[row * width + w] =
+                    2 * expected[row * width + w] + ((uint32_t *)updates.data)[i * width + w];
+        }
+        const ts_indexing by_row = {{1, {1}}, {1, {0}}, {1, {0}}, .index_vector_dim = 1};
+        ts_vector_run(test_arena(),
+                      &(ts_vector_op){TS_VECTOR_SCATTER, ts_formula_finish(&builder, &sum, 1),
+                                      .indexing = &by_row},
+                      &(ts_vector_arrays){3, 1, (ts_array[]){out, picks, updates}, &out}, 1);
+        assert_memory_equal(out.data, expected, ts_array_host_bytes(&out));
+    }
+}
+
+static void shifts_by_constants_pass_the_checker(void **state)
+{
+    (void)state;
+    static const ts_dtype dtypes[] = {TS_INT8, TS_UINT8, TS_INT32, TS_UINT32, TS_INT64, TS_UINT64};
+    static const double distances[] = {0, 1, 7, 8, 31, 32, 63, 64, -1};
+    for (int trial = 0; trial < 6 * 9 * 2; trial++) {
+        const ts_dtype dtype = dtypes[trial % 6];
+        ts_formula_builder builder = {.arena = test_arena()};
+        const int32_t flipped =
+            ts_term_unary(&builder, TS_SCALAR_NOT, ts_term_input(&builder, 0, dtype));
+        const int32_t result = ts_term_with(
+            &builder, trial < 6 * 9 ? TS_SCALAR_SHIFT_LEFT : TS_SCALAR_SHIFT_RIGHT_LOGICAL, flipped,
+            distances[trial / 6 % 9]);
+        run((ts_vector_op){.formula = ts_formula_finish(&builder, &result, 1)},
+            ARRAYS(random_array(dtype, SHAPE(40), 1)), ARRAYS(blank(dtype, SHAPE(40))));
+    }
+}
+
 static void gather_clamps_and_scatter_drops(void **state)
 {
     (void)state;
@@ -297,6 +381,9 @@ int main(void)
         cmocka_unit_test(long_sums_stay_accurate),
         cmocka_unit_test(reductions_take_any_dimensions_and_formula),
         cmocka_unit_test(windows_stride_pad_and_dilate),
+        cmocka_unit_test(running_totals_follow_their_windows),
+        cmocka_unit_test(scatters_keep_the_order_of_updates),
+        cmocka_unit_test(shifts_by_constants_pass_the_checker),
         cmocka_unit_test(gather_clamps_and_scatter_drops),
         cmocka_unit_test(sorts_are_stable_and_top_k_takes_the_first_of_equals),
     };

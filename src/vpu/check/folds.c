@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 #include "tensor/convert.h"
 #include "vpu/check/sample.h"
-#include "vpu/kinds.h"
+#include "vpu/plain.h"
 #include <math.h>
 #include <stdlib.h>
 
