@@ -6,13 +6,18 @@
 #include "runtime/loss.h"
 #include <stdatomic.h>
 
+enum {
+    ROUND_BYTES = 8 << 20, /* Of outputs. */
+};
+
 typedef struct local_work {
     ts_engine *engine;
     const ts_instruction *instruction;
     const ts_part_list *parts;
     ts_units units;
-    ts_array *arrays; /* For each unit, its inputs and then its outputs. */
-    size_t bytes;     /* Of all those. */
+    int32_t first, count; /* The units in hand. */
+    ts_array *arrays;     /* For each of them, its inputs and then its outputs. */
+    size_t bytes;         /* Of all those. */
     int threads_within;
     atomic_int failures;
 } local_work;
@@ -21,7 +26,7 @@ static ts_vector_arrays arrays_of(const local_work *work, int64_t unit)
 {
     const int32_t inputs = work->instruction->input_count;
     const int32_t outputs = work->instruction->output_count;
-    const ts_array *first = &work->arrays[unit * (inputs + outputs)];
+    const ts_array *first = &work->arrays[(unit - work->first) * (inputs + outputs)];
     return (ts_vector_arrays){inputs, outputs, first, first + inputs};
 }
 
@@ -51,23 +56,32 @@ static void find_units(local_work *work)
     }
 }
 
-static void make_outputs(local_work *work)
+static bool is_in_hand(const local_work *work, int32_t part)
+{
+    const int32_t unit = work->units.unit_of.items[part];
+    return unit >= work->first && unit < work->first + work->count;
+}
+
+static void take_units(local_work *work, int32_t first, int32_t count)
 {
     const ts_instruction *instruction = work->instruction;
     ts_engine *engine = work->engine;
-    const int32_t count = work->units.leaders.count;
+    work->first = first;
+    work->count = count;
+    work->bytes = 0;
     for (int32_t i = 0; i < instruction->output_count; i++) {
         const ts_array output = ts_program_array(engine->program, instruction->outputs[i]);
         const ts_batch batch = ts_batch_take(engine, count, ts_array_host_bytes(&output));
         for (int32_t p = 0; p < work->parts->count; p++)
-            ts_engine_assign(engine, instruction->outputs[i], work->parts->items[p].local,
-                             ts_batch_slot(&batch, work->units.unit_of.items[p]),
-                             count < work->parts->count);
+            if (is_in_hand(work, p))
+                ts_engine_assign(engine, instruction->outputs[i], work->parts->items[p].local,
+                                 ts_batch_slot(&batch, work->units.unit_of.items[p] - first),
+                                 work->units.leaders.count < work->parts->count);
     }
     const int32_t each = instruction->input_count + instruction->output_count;
     ts_array *array = work->arrays =
         TS_NEW_ARRAY(engine->wave_arena, ts_array, (int64_t)count * each);
-    for (int32_t unit = 0; unit < count; unit++)
+    for (int32_t unit = first; unit < first + count; unit++)
         for (int32_t i = 0; i < each; i++, array++) {
             *array = ts_engine_array(engine, ts_instruction_value(instruction, i),
                                      work->parts->items[work->units.leaders.items[unit]].local);
@@ -79,6 +93,7 @@ static void multiply(local_work *work)
 {
     ts_engine *engine = work->engine;
     const int32_t count = work->units.leaders.count;
+    take_units(work, 0, count);
     ts_product_arrays *products = TS_NEW_ARRAY(engine->wave_arena, ts_product_arrays, count);
     for (int32_t unit = 0; unit < count; unit++) {
         const ts_vector_arrays arrays = arrays_of(work, unit);
@@ -90,9 +105,10 @@ static void multiply(local_work *work)
     engine->verify_s += check.host_s;
 }
 
-static void compute_unit(void *context, int64_t unit, int thread)
+static void compute_unit(void *context, int64_t index, int thread)
 {
     const local_work *work = context;
+    const int64_t unit = work->first + index;
     const ts_instruction *instruction = work->instruction;
     const ts_vector_arrays arrays = arrays_of(work, unit);
     ts_arena *scratch = work->engine->workers[thread].arena;
@@ -109,9 +125,10 @@ static void compute_unit(void *context, int64_t unit, int thread)
     }
 }
 
-static void check_unit(void *context, int64_t unit, int thread)
+static void check_unit(void *context, int64_t index, int thread)
 {
     local_work *work = context;
+    const int64_t unit = work->first + index;
     const ts_instruction *instruction = work->instruction;
     const ts_vector_arrays arrays = arrays_of(work, unit);
     ts_arena *scratch = work->engine->workers[thread].arena;
@@ -127,13 +144,15 @@ static void compute(local_work *work)
 {
     ts_engine *engine = work->engine;
     const ts_opcode opcode = work->instruction->opcode;
-    const int32_t count = work->units.leaders.count;
+    const int32_t count = work->count;
     const int threads = ts_engine_threads_for(engine, work->bytes);
     /* Attention goes through the one MXU, which has threads of its own. */
     const bool across = count >= threads && opcode != TS_OP_ATTENTION;
     work->threads_within = across ? 1 : threads;
     ts_parallel_for(across ? threads : 1, count, compute_unit, work);
     for (int32_t p = 0; p < work->parts->count && work->instruction->loss; p++) {
+        if (!is_in_hand(work, p))
+            continue;
         const ts_vector_arrays arrays = arrays_of(work, work->units.unit_of.items[p]);
         ts_loss_measure(engine, work->instruction, &arrays);
     }
@@ -141,8 +160,34 @@ static void compute(local_work *work)
         return;
     const double start_s = ts_host_seconds();
     ts_parallel_for(threads, count, check_unit, work);
-    engine->failures[engine->wave] += (uint64_t)work->failures;
     engine->verify_s += ts_host_seconds() - start_s;
+}
+
+static void release_spent_inputs(const local_work *work)
+{
+    ts_engine *engine = work->engine;
+    for (int32_t i = 0; i < work->instruction->input_count; i++) {
+        const int32_t value = work->instruction->inputs[i];
+        for (int32_t p = 0; p < work->parts->count && engine->last_wave[value] == engine->wave; p++)
+            if (is_in_hand(work, p))
+                ts_engine_assign(engine, value, work->parts->items[p].local, (ts_slot){0}, false);
+    }
+}
+
+/* A few units at a time, so that later ones write where the inputs of earlier ones were. */
+static void compute_in_rounds(local_work *work)
+{
+    ts_engine *engine = work->engine;
+    const ts_array output = ts_program_array(engine->program, work->instruction->outputs[0]);
+    const int64_t count = work->units.leaders.count;
+    const int64_t each_round = ts_round_up(
+        ts_max(1, ROUND_BYTES / ts_max(1, (int64_t)ts_array_host_bytes(&output))), engine->threads);
+    for (int64_t first = 0; first < count; first += each_round) {
+        take_units(work, (int32_t)first, (int32_t)ts_min(each_round, count - first));
+        compute(work);
+        release_spent_inputs(work);
+    }
+    engine->failures[engine->wave] += (uint64_t)work->failures;
 }
 
 /* Devices whose constants are equal get one address, so that what follows from them is shared. */
@@ -192,10 +237,9 @@ void ts_run_local(ts_engine *engine, const ts_part_list *parts)
         return;
     default:
         find_units(&work);
-        make_outputs(&work);
         if (work.instruction->opcode == TS_OP_PRODUCT)
             multiply(&work);
         else
-            compute(&work);
+            compute_in_rounds(&work);
     }
 }
