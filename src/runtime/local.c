@@ -18,6 +18,7 @@ typedef struct local_work {
     int32_t first, count; /* The units in hand. */
     ts_array *arrays;     /* For each of them, its inputs and then its outputs. */
     size_t bytes;         /* Of all those. */
+    bool in_place;        /* The output takes over the bytes of the first input. */
     int threads_within;
     atomic_int failures;
 } local_work;
@@ -71,12 +72,18 @@ static void take_units(local_work *work, int32_t first, int32_t count)
     work->bytes = 0;
     for (int32_t i = 0; i < instruction->output_count; i++) {
         const ts_array output = ts_program_array(engine->program, instruction->outputs[i]);
-        const ts_batch batch = ts_batch_take(engine, count, ts_array_host_bytes(&output));
-        for (int32_t p = 0; p < work->parts->count; p++)
-            if (is_in_hand(work, p))
-                ts_engine_assign(engine, instruction->outputs[i], work->parts->items[p].local,
-                                 ts_batch_slot(&batch, work->units.unit_of.items[p] - first),
-                                 work->units.leaders.count < work->parts->count);
+        const ts_batch batch =
+            ts_batch_take(engine, work->in_place ? 0 : count, ts_array_host_bytes(&output));
+        for (int32_t p = 0; p < work->parts->count; p++) {
+            if (!is_in_hand(work, p))
+                continue;
+            const int32_t local = work->parts->items[p].local;
+            const ts_slot slot = work->in_place
+                                     ? ts_engine_slot(engine, instruction->inputs[0], local)
+                                     : ts_batch_slot(&batch, work->units.unit_of.items[p] - first);
+            ts_engine_assign(engine, instruction->outputs[i], local, slot,
+                             work->units.leaders.count < work->parts->count);
+        }
     }
     const int32_t each = instruction->input_count + instruction->output_count;
     ts_array *array = work->arrays =
@@ -174,6 +181,38 @@ static void release_spent_inputs(const local_work *work)
     }
 }
 
+/* A loop that stacks its results would otherwise copy the whole stack in every round. The array
+ * must be needed no more, be held by no other value, and meet only one update. */
+static bool can_update_in_place(const local_work *work)
+{
+    const ts_engine *engine = work->engine;
+    const ts_instruction *instruction = work->instruction;
+    if (instruction->opcode != TS_OP_VECTOR ||
+        instruction->vector->kind != TS_VECTOR_DYNAMIC_UPDATE ||
+        engine->last_wave[instruction->inputs[0]] != engine->wave ||
+        instruction->inputs[1] == instruction->inputs[0])
+        return false;
+    ts_map *unit_by_data = ts_map_create(engine->wave_arena);
+    ts_map *holders_by_block = ts_map_create(engine->wave_arena);
+    int64_t other_holders = 0;
+    for (int32_t p = 0; p < work->parts->count; p++) {
+        const ts_slot slot =
+            ts_engine_slot(engine, instruction->inputs[0], work->parts->items[p].local);
+        int64_t *unit = ts_map_slot(unit_by_data, &slot.data, sizeof slot.data);
+        if (!slot.block || (*unit >= 0 && *unit != work->units.unit_of.items[p]))
+            return false;
+        *unit = work->units.unit_of.items[p];
+        int64_t *holders =
+            ts_map_slot(holders_by_block, &(uintptr_t){(uintptr_t)slot.block}, sizeof(uintptr_t));
+        if (*holders < 0) {
+            *holders = slot.block->references;
+            other_holders += *holders;
+        }
+        other_holders--;
+    }
+    return other_holders == 0;
+}
+
 /* A few units at a time, so that later ones write where the inputs of earlier ones were. */
 static void compute_in_rounds(local_work *work)
 {
@@ -182,6 +221,7 @@ static void compute_in_rounds(local_work *work)
     const int64_t count = work->units.leaders.count;
     const int64_t each_round = ts_round_up(
         ts_max(1, ROUND_BYTES / ts_max(1, (int64_t)ts_array_host_bytes(&output))), engine->threads);
+    work->in_place = can_update_in_place(work);
     for (int64_t first = 0; first < count; first += each_round) {
         take_units(work, (int32_t)first, (int32_t)ts_min(each_round, count - first));
         compute(work);

@@ -16,8 +16,8 @@ typedef struct pairing {
     const ts_array *indices;
     ts_shape operand, window; /* The window has the operand's rank. */
     ts_view operand_view;
-    ts_shape batch;                 /* The indices' shape, with 1 for the vectors' dimension. */
-    ts_view index_view, other_view; /* Both over `batch`. */
+    int64_t count;
+    ts_region vectors, operand_batches, other_starts; /* Each has an element for each pair. */
     int64_t component_stride;
     ts_region operand_window, other_window;
 } pairing;
@@ -37,9 +37,10 @@ static pairing pair_up(const ts_indexing *indexing, const ts_shape *operand,
                      .indices = indices,
                      .operand = *operand,
                      .window = *operand,
-                     .operand_view = ts_view_dense(operand),
-                     .batch = indices->shape,
-                     .index_view = ts_view_dense(&indices->shape)};
+                     .operand_view = ts_view_dense(operand)};
+    ts_shape batch = indices->shape;
+    const ts_view index_view = ts_view_dense(&batch);
+    ts_view other_view = {0}, batch_view = {0};
     const ts_view other_dense = ts_view_dense(other);
     ts_view other_window = {0};
     for (int d = 0, next = 0; d < operand->rank; d++) {
@@ -50,49 +51,63 @@ static pairing pair_up(const ts_indexing *indexing, const ts_shape *operand,
         pairs.window.dims[d] = other->dims[other_dim];
         other_window.strides[d] = other_dense.strides[other_dim];
     }
-    for (int d = 0, other_dim = 0; d < pairs.batch.rank; d++) {
+    for (int d = 0, other_dim = 0; d < batch.rank; d++) {
         if (d == indexing->index_vector_dim) {
-            pairs.batch.dims[d] = 1;
-            pairs.component_stride = pairs.index_view.strides[d];
+            batch.dims[d] = 1;
+            pairs.component_stride = index_view.strides[d];
             continue;
         }
         while (lists(&indexing->window_dims, other_dim))
             other_dim++;
-        pairs.other_view.strides[d] = other_dense.strides[other_dim++];
+        other_view.strides[d] = other_dense.strides[other_dim++];
     }
+    for (int k = 0; k < indexing->index_batch_dims.count; k++)
+        batch_view.strides[indexing->index_batch_dims.dims[k]] =
+            pairs.operand_view.strides[indexing->operand_batch_dims.dims[k]];
+    pairs.count = ts_shape_elements(&batch);
+    pairs.vectors = ts_view_region(&index_view, &batch);
+    pairs.operand_batches = ts_view_region(&batch_view, &batch);
+    pairs.other_starts = ts_view_region(&other_view, &batch);
     pairs.operand_window = ts_view_region(&pairs.operand_view, &pairs.window);
     pairs.other_window = ts_view_region(&other_window, &pairs.window);
     return pairs;
 }
 
-/* Moves both windows to a pair, clamping its start. False if it had to be clamped. */
-static bool move_to_pair(pairing *pairs, int64_t number)
+/* Where the windows of a run of pairs start. */
+typedef struct pair_run {
+    int64_t count;
+    int64_t in_operand[TS_LANES], in_other[TS_LANES];
+    bool clamped[TS_LANES];
+} pair_run;
+
+static void locate_pairs(const pairing *pairs, int64_t first, pair_run *run)
 {
-    const ts_indexing *indexing = pairs->indexing;
-    int64_t index[TS_MAX_RANK], vector_offset = 0, operand_offset = 0, other_offset = 0;
-    for (int d = pairs->batch.rank - 1; d >= 0; d--) {
-        index[d] = number % pairs->batch.dims[d];
-        number /= pairs->batch.dims[d];
-        vector_offset += index[d] * pairs->index_view.strides[d];
-        other_offset += index[d] * pairs->other_view.strides[d];
-        for (int k = 0; k < indexing->index_batch_dims.count; k++)
-            if (indexing->index_batch_dims.dims[k] == d)
-                operand_offset +=
-                    index[d] * pairs->operand_view.strides[indexing->operand_batch_dims.dims[k]];
+    const int64_t count = run->count = ts_min(TS_LANES, pairs->count - first);
+    ts_region_offsets(run->in_operand, &pairs->operand_batches, first, count);
+    ts_region_offsets(run->in_other, &pairs->other_starts, first, count);
+    memset(run->clamped, 0, (size_t)count);
+    ts_region component = pairs->vectors;
+    const bool is_unsigned = pairs->indices->dtype == TS_UINT64;
+    for (int k = 0; k < pairs->indexing->index_map.count;
+         k++, component.offset += pairs->component_stride) {
+        const int d = pairs->indexing->index_map.dims[k];
+        const int64_t last = pairs->operand.dims[d] - pairs->window.dims[d];
+        ts_lanes read;
+        ts_lanes_read(&read, pairs->indices, &component, first, count);
+        for (int64_t i = 0; i < count; i++) {
+            const int64_t asked =
+                is_unsigned && read.integers[i] < 0 ? INT64_MAX : read.integers[i];
+            const int64_t start = ts_max(0, ts_min(asked, last));
+            run->clamped[i] |= start != asked;
+            run->in_operand[i] += start * pairs->operand_view.strides[d];
+        }
     }
-    bool inside = true;
-    for (int k = 0; k < indexing->index_map.count; k++) {
-        const int d = indexing->index_map.dims[k];
-        const int64_t asked =
-            ts_read_index(pairs->indices, vector_offset + k * pairs->component_stride);
-        const int64_t start =
-            ts_max(0, ts_min(asked, pairs->operand.dims[d] - pairs->window.dims[d]));
-        inside &= start == asked;
-        operand_offset += start * pairs->operand_view.strides[d];
-    }
-    pairs->operand_window.offset = operand_offset;
-    pairs->other_window.offset = other_offset;
-    return inside;
+}
+
+static void move_to_pair(pairing *pairs, const pair_run *run, int64_t index)
+{
+    pairs->operand_window.offset = run->in_operand[index];
+    pairs->other_window.offset = run->in_other[index];
 }
 
 static bool is_contiguous(const ts_region *region)
@@ -123,10 +138,16 @@ void ts_run_gather(const ts_vector_call *call)
     pairing pairs = pair_up(call->op->indexing, &operand->shape, &call->inputs[1], &output->shape);
     void *staged = ts_resize(call->arena, NULL, ts_shape_elements(&pairs.window),
                              ts_dtype_host_bytes(operand->dtype));
-    const int64_t count = ts_shape_elements(&pairs.batch);
-    for (int64_t number = 0; number < count; number++) {
-        move_to_pair(&pairs, number);
-        copy_window(output, &pairs.other_window, operand, &pairs.operand_window, staged);
+    const bool single = ts_shape_elements(&pairs.window) == 1;
+    for (int64_t first = 0; first < pairs.count; first += TS_LANES) {
+        pair_run run;
+        locate_pairs(&pairs, first, &run);
+        if (single)
+            ts_copy_listed(output, run.in_other, operand, run.in_operand, run.count);
+        for (int64_t i = 0; i < run.count && !single; i++) {
+            move_to_pair(&pairs, &run, i);
+            copy_window(output, &pairs.other_window, operand, &pairs.operand_window, staged);
+        }
     }
 }
 
@@ -220,7 +241,7 @@ void ts_run_scatter(const ts_vector_call *call)
         return;
     pairing pairs =
         pair_up(call->op->indexing, &call->inputs[0].shape, &call->inputs[arrays], &updates->shape);
-    const int64_t size = ts_shape_elements(&pairs.window), count = ts_shape_elements(&pairs.batch);
+    const int64_t size = ts_shape_elements(&pairs.window);
     const bool by_rows = size >= SHORTEST_ROW && is_contiguous(&pairs.operand_window);
     int64_t *within = TS_NEW_ARRAY(call->arena, int64_t, by_rows ? 0 : 2 * size);
     for (int64_t i = 0; i < size && !by_rows; i++) {
@@ -228,15 +249,20 @@ void ts_run_scatter(const ts_vector_call *call)
         within[2 * i + 1] = ts_region_offset(&pairs.other_window, i);
     }
     update_queue *queue = create_queue(call, updates);
-    for (int64_t number = 0; number < count; number++) {
-        if (!move_to_pair(&pairs, number))
-            continue;
-        if (by_rows)
-            update_row(queue, &pairs);
-        else
-            for (int64_t i = 0; i < size; i++)
-                queue_update(queue, pairs.operand_window.offset + within[2 * i],
-                             pairs.other_window.offset + within[2 * i + 1]);
+    for (int64_t first = 0; first < pairs.count; first += TS_LANES) {
+        pair_run run;
+        locate_pairs(&pairs, first, &run);
+        for (int64_t p = 0; p < run.count; p++) {
+            if (run.clamped[p])
+                continue;
+            move_to_pair(&pairs, &run, p);
+            if (by_rows)
+                update_row(queue, &pairs);
+            else
+                for (int64_t i = 0; i < size; i++)
+                    queue_update(queue, run.in_operand[p] + within[2 * i],
+                                 run.in_other[p] + within[2 * i + 1]);
+        }
     }
     apply_updates(queue);
 }

@@ -111,6 +111,33 @@ int64_t ts_region_offset(const ts_region *region, int64_t index)
     return locate(region, index, indices);
 }
 
+/* Moves `index` on by a run along the last dimension, and gives how far the offset moves. */
+static int64_t advance(const ts_region *region, int64_t *index, int64_t run)
+{
+    const int last = region->rank - 1;
+    int64_t moved = run * region->strides[last];
+    index[last] += run;
+    for (int d = last; d > 0 && index[d] == region->counts[d]; d--) {
+        moved += region->strides[d - 1] - index[d] * region->strides[d];
+        index[d] = 0;
+        index[d - 1]++;
+    }
+    return moved;
+}
+
+void ts_region_offsets(int64_t *offsets, const ts_region *region, int64_t first, int64_t count)
+{
+    int64_t index[TS_MAX_REGION_RANK];
+    int64_t offset = locate(region, first, index);
+    const int last = region->rank - 1;
+    for (int64_t done = 0, run; done < count; done += run) {
+        run = ts_min(count - done, region->counts[last] - index[last]);
+        for (int64_t i = 0; i < run; i++)
+            offsets[done + i] = offset + i * region->strides[last];
+        offset += advance(region, index, run);
+    }
+}
+
 /* Copies `count` elements of a region, from the one at `index` and `offset`. */
 static void collect(char *to, const ts_array *array, const ts_region *region, int64_t *index,
                     int64_t offset, int64_t count)
@@ -124,13 +151,7 @@ static void collect(char *to, const ts_array *array, const ts_region *region, in
                         (size_t)bytes);
         to += run * bytes;
         count -= run;
-        index[last] += run;
-        offset += run * region->strides[last];
-        for (int d = last; d > 0 && index[d] == region->counts[d]; d--) {
-            offset += region->strides[d - 1] - index[d] * region->strides[d];
-            index[d] = 0;
-            index[d - 1]++;
-        }
+        offset += advance(region, index, run);
     }
 }
 
@@ -171,6 +192,15 @@ void ts_lanes_scatter(const ts_array *array, const int64_t *offsets, const void 
     for (int64_t i = 0; i < count; i++)
         copy_element((char *)array->data + offsets[i] * bytes, (char *)&staged + i * bytes,
                      (size_t)bytes);
+}
+
+void ts_copy_listed(const ts_array *to, const int64_t *to_offsets, const ts_array *from,
+                    const int64_t *from_offsets, int64_t count)
+{
+    const int64_t bytes = (int64_t)ts_dtype_host_bytes(to->dtype);
+    for (int64_t i = 0; i < count; i++)
+        copy_element((char *)to->data + to_offsets[i] * bytes,
+                     (char *)from->data + from_offsets[i] * bytes, (size_t)bytes);
 }
 
 TS_VECTORIZED static void round_to_bf16(float *reals, int64_t count)

@@ -36,6 +36,10 @@ void ts_lanes_gather(void *lanes, const ts_array *array, const int64_t *offsets,
 void ts_lanes_scatter(const ts_array *array, const int64_t *offsets, const void *lanes,
                       int64_t count);
 
+/** Copies elements unchanged, between arrays of one dtype. */
+void ts_copy_listed(const ts_array *to, const int64_t *to_offsets, const ts_array *from,
+                    const int64_t *from_offsets, int64_t count);
+
 /** Rounds floats, and wraps integers, to the dtype. */
 void ts_lanes_round(void *lanes, ts_dtype dtype, int64_t count);
 
@@ -48,6 +52,9 @@ void ts_copy_strided(void *to, const void *from, int64_t stride, int64_t count,
 
 /** The offset of a region's element number `index`. */
 int64_t ts_region_offset(const ts_region *region, int64_t index);
+
+/** The same for `count` elements from `first`. The region has at least rank 1. */
+void ts_region_offsets(int64_t *offsets, const ts_region *region, int64_t first, int64_t count);
 
 /** An integer element as an index; one past INT64_MAX sticks there. */
 int64_t ts_read_index(const ts_array *array, int64_t offset);

@@ -5,9 +5,12 @@
 #include "vpu/kinds.h"
 #include "vpu/plain.h"
 #include "vpu/scan.h"
+#include <string.h>
 
 enum {
     SHORTEST_ROW = 32,
+    MOST_SEARCHED_ARRAYS = 2,
+    MOST_SEARCHED_ROWS = 32,
     TASK_ELEMENTS = 32 * TS_LANES,
 };
 
@@ -18,6 +21,7 @@ typedef struct reduce_job {
     ts_windows windows;
     int64_t outputs, length, task_outputs;
     ts_scalar_kind plain;
+    bool searches;
     ts_evaluator **evaluators; /* Each thread; for a formula that is not plain. */
 } reduce_job;
 
@@ -81,12 +85,79 @@ static void reduce_by_formula(const reduce_job *job, const ts_evaluator *evaluat
     }
 }
 
+/* The first lane in which a result differs from its running value, or `count`. */
+static int64_t first_change(const ts_array *output, const void *running, const void *results,
+                            int64_t count)
+{
+    const size_t bytes = ts_lane_bytes(output->dtype);
+    if (memcmp(running, results, (size_t)count * bytes) == 0)
+        return count;
+    size_t byte = 0;
+    while (((const char *)running)[byte] == ((const char *)results)[byte])
+        byte++;
+    return (int64_t)(byte / bytes);
+}
+
+/* One output, with the bits of reduce_by_formula. In a search such as argmax the running values
+ * seldom change, so a whole run is tried against them, and the next starts after the first change.
+ */
+static void search_row(const reduce_job *job, const ts_evaluator *evaluator, int64_t index)
+{
+    const ts_array *outputs = job->call->outputs;
+    const int32_t arrays = job->call->output_count;
+    ts_region row = job->windows.inside;
+    row.offset = ts_region_offset(&job->windows.places, index);
+    union {
+        float real;
+        int64_t integer;
+    } held[MOST_SEARCHED_ARRAYS];
+    ts_lanes running[MOST_SEARCHED_ARRAYS];
+    for (int32_t n = 0; n < arrays; n++)
+        ts_lanes_load(&held[n], job->initials[n].data, outputs[n].dtype, 1);
+    for (int64_t first = 0, width = 1; first < job->length;) {
+        const int64_t count = ts_min(width, job->length - first);
+        for (int32_t n = 0; n < arrays; n++) {
+            const size_t bytes = ts_lane_bytes(outputs[n].dtype);
+            ts_copy_strided(&running[n], &held[n], 0, count, bytes);
+            if (evaluator->inputs[n])
+                memcpy(evaluator->inputs[n], &running[n], (size_t)count * bytes);
+            if (evaluator->inputs[arrays + n])
+                ts_lanes_read(evaluator->inputs[arrays + n], &job->inputs[n], &row, first, count);
+        }
+        ts_evaluator_run(evaluator, count);
+        int64_t same = count;
+        for (int32_t n = 0; n < arrays; n++)
+            same = first_change(&outputs[n], &running[n], ts_evaluator_result(evaluator, n), same);
+        for (int32_t n = 0; n < arrays && same < count; n++) {
+            const size_t bytes = ts_lane_bytes(outputs[n].dtype);
+            memcpy(&held[n], (const char *)ts_evaluator_result(evaluator, n) + (size_t)same * bytes,
+                   bytes);
+        }
+        first += ts_min(same + 1, count);
+        width = ts_min(TS_LANES, same < count ? ts_max(same, width / 2) + 1 : 2 * width);
+    }
+    for (int32_t n = 0; n < arrays; n++)
+        ts_store_result(&outputs[n], index, &held[n], true, 1);
+}
+
+/* With many outputs, lanes across them are as good. */
+static bool is_long_search(const reduce_job *job)
+{
+    const ts_formula *formula = &job->call->op->formula;
+    bool selects = formula->result_count <= MOST_SEARCHED_ARRAYS;
+    for (int32_t r = 0; r < formula->result_count; r++)
+        selects = selects && formula->terms[formula->results[r]].kind == TS_SCALAR_SELECT;
+    return selects && job->outputs <= MOST_SEARCHED_ROWS && job->length >= TS_LANES;
+}
+
 static void reduce_task(void *context, int64_t index, int thread)
 {
     const reduce_job *job = context;
     const int64_t first = index * job->task_outputs;
     const int64_t count = ts_min(job->task_outputs, job->outputs - first);
-    if (job->evaluators)
+    if (job->searches)
+        search_row(job, job->evaluators[thread], first);
+    else if (job->evaluators)
         reduce_by_formula(job, job->evaluators[thread], first, count);
     else
         reduce_plain(job, first, count);
@@ -101,9 +172,11 @@ static void reduce(const ts_vector_call *call, const ts_array *inputs, const ts_
                       .outputs = ts_shape_elements(&call->outputs[0].shape),
                       .length = ts_region_elements(&windows->inside),
                       .plain = ts_plain_reduction(&call->op->formula)};
-    job.task_outputs = ts_min(job.outputs, TS_LANES);
+    job.searches = is_long_search(&job);
+    job.task_outputs = job.searches ? 1 : ts_min(job.outputs, TS_LANES);
     if (job.plain == TS_SCALAR_KIND_COUNT)
-        job.evaluators = ts_evaluators_for(call, call->input_count, job.task_outputs);
+        job.evaluators =
+            ts_evaluators_for(call, call->input_count, job.searches ? TS_LANES : job.task_outputs);
     else if (goes_by_rows(&job))
         job.task_outputs = ts_divide_up(TASK_ELEMENTS, job.length);
     ts_parallel_for(call->threads, ts_divide_up(job.outputs, job.task_outputs), reduce_task, &job);

@@ -69,8 +69,7 @@ static void scan_lines(void *context, int64_t index, int thread)
     const int64_t first = index * job->width;
     const int64_t count = ts_min(job->width, ts_region_elements(&job->lines) - first);
     int64_t offsets[TS_LANES] = {0};
-    for (int64_t i = 0; i < count; i++)
-        offsets[i] = ts_region_offset(&job->lines, first + i);
+    ts_region_offsets(offsets, &job->lines, first, count);
     ts_totals totals;
     ts_lanes running, values;
     ts_totals_begin(&totals, initial, count);

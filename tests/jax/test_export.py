@@ -146,6 +146,19 @@ class Export(unittest.TestCase):
             found = [(c["kind"], c["bytes"]) for c in report["collectives"]]
             self.assertEqual(found, [("reduce_scatter", 32 * 16 * 2)])
 
+    def test_updates_spare_arrays_that_are_still_needed(self):
+        def function(x, row):
+            def step(stack, i):
+                newer = lax.dynamic_update_slice(stack, row * i + stack[:, :1], (0, i))
+                return newer, (newer - stack).sum(1)
+
+            base = x * 2
+            kept = base.reshape(8, 3, 4)
+            first = lax.dynamic_update_slice(base, row, (0, x[0, 0].argmax()))
+            return first, kept, lax.scan(step, x + 1, jnp.arange(12)), lax.cumlogsumexp(x, 1)
+
+        self.check(function, floats((8, 12), "data"), floats((8, 1), "data"))
+
     def test_int8_product_and_scatter(self):
         def function(a, b, index):
             c = jnp.matmul(a, b, preferred_element_type=jnp.int32)

@@ -146,6 +146,18 @@ static void elements_move_as_in_hlo(void **state)
     expect_values(&out, VALUES(0, 1, 2, 2, 3, 4));
 }
 
+static void a_small_update_that_is_lost_is_caught(void **state)
+{
+    (void)state;
+    const ts_array stack = blank(TS_F32, SHAPE(100000));
+    const ts_vector_arrays undone = {
+        3, 1, (ts_array[]){stack, counting(SHAPE(3)), scalar(TS_INT32, 777)}, &stack};
+    const ts_vector_op update = {.kind = TS_VECTOR_DYNAMIC_UPDATE};
+    assert_false(passes(&update, &undone, 1));
+    ts_vector_run(test_arena(), &update, &undone, 1);
+    assert_true(passes(&update, &undone, 20));
+}
+
 static void long_sums_stay_accurate(void **state)
 {
     (void)state;
@@ -196,6 +208,34 @@ static void reductions_take_any_dimensions_and_formula(void **state)
                            .dim_mask = trial % 8},
             ARRAYS(random_array(dtype, shape, trial), scalar(dtype, 1)),
             ARRAYS(blank(dtype, kept)));
+    }
+}
+
+static void long_searches_keep_their_order(void **state)
+{
+    (void)state;
+    enum {
+        ROWS = 4,
+        LENGTH = 5000
+    };
+    const ts_array values = random_array(TS_F32, SHAPE(ROWS, LENGTH), 1),
+                   places = blank(TS_INT32, SHAPE(ROWS, LENGTH));
+    float(*rows)[LENGTH] = values.data;
+    for (int i = 0; i < LENGTH; i++) {
+        rows[1][i] = (float)i;
+        rows[2][i] = floorf(rows[2][i]);
+        rows[3][i] = i % 1500 == 700 ? NAN : rows[3][i];
+        for (int r = 0; r < ROWS; r++)
+            ((int32_t *)places.data)[r * LENGTH + i] = i;
+    }
+    const ts_array found[] = {blank(TS_F32, SHAPE(ROWS)), blank(TS_INT32, SHAPE(ROWS))};
+    run((ts_vector_op){TS_VECTOR_REDUCE, arg_max(), .dim_mask = 2},
+        ARRAYS(values, places, scalar(TS_F32, -INFINITY), scalar(TS_INT32, -1)), 2, found);
+    for (int r = 0; r < ROWS; r++) {
+        int best = 0;
+        for (int i = 1; i < LENGTH; i++)
+            best = rows[r][best] >= rows[r][i] ? best : i;
+        assert_int_equal(((int32_t *)found[1].data)[r], best);
     }
 }
 
@@ -378,8 +418,10 @@ int main(void)
         cmocka_unit_test(maps_read_through_views),
         cmocka_unit_test(random_formulas_raise_no_false_alarm),
         cmocka_unit_test(elements_move_as_in_hlo),
+        cmocka_unit_test(a_small_update_that_is_lost_is_caught),
         cmocka_unit_test(long_sums_stay_accurate),
         cmocka_unit_test(reductions_take_any_dimensions_and_formula),
+        cmocka_unit_test(long_searches_keep_their_order),
         cmocka_unit_test(windows_stride_pad_and_dilate),
         cmocka_unit_test(running_totals_follow_their_windows),
         cmocka_unit_test(scatters_keep_the_order_of_updates),

@@ -80,15 +80,32 @@ bool ts_check_dynamic_slice(const ts_sample *sample)
     return is_copy(sample, sample->inputs, index);
 }
 
+static bool is_updated_right(const ts_sample *sample, const int64_t *start)
+{
+    const ts_shape *part = &sample->inputs[1].shape;
+    int64_t index[TS_MAX_RANK] = {0};
+    for (int d = 0; d < part->rank; d++)
+        index[d] = sample->index[d] - start[d];
+    return ts_offset_of(part, index) >= 0 ? is_copy(sample, &sample->inputs[1], index)
+                                          : is_copy(sample, &sample->inputs[0], sample->index);
+}
+
+/* A sample would seldom fall in a small update, so each brings another that does. */
 bool ts_check_dynamic_update(const ts_sample *sample)
 {
     const ts_shape *whole = &sample->inputs[0].shape, *part = &sample->inputs[1].shape;
-    int64_t index[TS_MAX_RANK] = {0};
-    for (int d = 0; d < whole->rank; d++)
-        index[d] = sample->index[d] - clamped(ts_read_index(&sample->inputs[2 + d], 0),
-                                              whole->dims[d] - part->dims[d]);
-    return ts_offset_of(part, index) >= 0 ? is_copy(sample, &sample->inputs[1], index)
-                                          : is_copy(sample, &sample->inputs[0], sample->index);
+    if (ts_shape_elements(part) == 0)
+        return is_copy(sample, &sample->inputs[0], sample->index);
+    ts_sample inside = *sample;
+    ts_index_of(part, sample->offset % ts_shape_elements(part), inside.index);
+    int64_t start[TS_MAX_RANK] = {0};
+    for (int d = 0; d < whole->rank; d++) {
+        start[d] =
+            clamped(ts_read_index(&sample->inputs[2 + d], 0), whole->dims[d] - part->dims[d]);
+        inside.index[d] += start[d];
+    }
+    inside.offset = ts_offset_of(whole, inside.index);
+    return is_updated_right(sample, start) && is_updated_right(&inside, start);
 }
 
 static int position_in(const ts_dim_list *list, int dim)
