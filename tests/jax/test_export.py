@@ -159,6 +159,20 @@ class Export(unittest.TestCase):
 
         self.check(function, floats((8, 12), "data"), floats((8, 1), "data"))
 
+    def test_accumulating_gradients_takes_no_memory_per_round(self):
+        def function(w, batches):
+            def step(total, x):
+                return total + jax.grad(lambda v: jnp.tanh(x @ v).sum())(w), None
+
+            return lax.scan(step, jnp.zeros_like(w), batches)[0]
+
+        weights = floats((256, 256)) / 16
+        few, many = (
+            self.check(function, weights, floats((n, 8, 256), None, "data")) for n in (4, 32)
+        )
+        for short, long in zip(few, many, strict=True):
+            self.assertLess(long["hbm"]["peak_bytes"], 1.3 * short["hbm"]["peak_bytes"])
+
     def test_int8_product_and_scatter(self):
         def function(a, b, index):
             c = jnp.matmul(a, b, preferred_element_type=jnp.int32)

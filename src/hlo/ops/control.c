@@ -57,6 +57,21 @@ static ts_status lower_identity(ts_hlo_task *task)
     return TS_OK;
 }
 
+/* XLA fuses nothing across a barrier, or from one round of a loop into the next. */
+static void store_arrays(const ts_hlo_value *value)
+{
+    if (value->array.node)
+        value->array.node->stored = true;
+    for (int32_t i = 0; i < value->count; i++)
+        store_arrays(&value->items[i]);
+}
+
+static ts_status lower_barrier(ts_hlo_task *task)
+{
+    store_arrays(task->values);
+    return lower_identity(task);
+}
+
 static ts_status lower_token(ts_hlo_task *task)
 {
     (void)task;
@@ -162,6 +177,16 @@ static ts_status invoke_on(const ts_hlo_task *task, const bool *only, int32_t co
     return TS_OK;
 }
 
+/* Such a loop stays fused: it is how JAX writes, for a CPU, the random numbers that it unrolls for
+ * a TPU. */
+static bool is_all_elementwise(const ts_graph *graph, int32_t first_node)
+{
+    for (int32_t n = first_node; n < graph->nodes.count; n++)
+        if (!ts_graph_is_elementwise(graph->nodes.items[n]))
+            return false;
+    return true;
+}
+
 static ts_status lower_while(ts_hlo_task *task)
 {
     int32_t condition, body;
@@ -177,7 +202,10 @@ static ts_status lower_while(ts_hlo_task *task)
                                devices_choosing(task, choices, varies, 1, 1, &goes_on)};
         if (!goes_on)
             return TS_OK;
+        const int32_t first_node = task->graph->nodes.count;
         TS_TRY(invoke_on(task, onlys[1], body, &states[0], &states[1]));
+        if (!is_all_elementwise(task->graph, first_node))
+            store_arrays(&states[1]);
         task->result = states[1];
         if (stops)
             TS_TRY(merge(task, states, onlys, 2, &task->result));
@@ -278,7 +306,7 @@ const ts_hlo_kind ts_hlo_control_ops[] = {
     {"tuple", lower_tuple, TS_ANY_TO_ANY, 0, TS_ANY_COUNT, 0},
     {"get-tuple-element", lower_element, TS_ANY_TO_ANY, 1, 1, 0},
     {"copy", lower_identity, TS_ANY_TO_ANY, 1, 1, 0},
-    {"opt-barrier", lower_identity, TS_ANY_TO_ANY, 1, 1, 0},
+    {"opt-barrier", lower_barrier, TS_ANY_TO_ANY, 1, 1, 0},
     {"domain", lower_identity, TS_ANY_TO_ANY, 1, 1, 0},
     {"add-dependency", lower_identity, TS_ANY_TO_ANY, 2, 2, 0},
     {"after-all", lower_token, TS_ANY_TO_ANY, 0, TS_ANY_COUNT, 0},
