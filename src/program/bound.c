@@ -66,7 +66,8 @@ static bool computes(const ts_instruction *instruction)
         return instruction->opcode == TS_OP_PRODUCT || instruction->opcode == TS_OP_ATTENTION;
     const ts_vector_op *op = instruction->vector;
     if (op->kind != TS_VECTOR_MAP)
-        return op->kind == TS_VECTOR_REDUCE;
+        return op->kind == TS_VECTOR_REDUCE || op->kind == TS_VECTOR_SORT ||
+               op->kind == TS_VECTOR_TOP_K;
     bool all_new = true;
     for (int32_t r = 0; r < op->formula.result_count && op->views; r++)
         all_new = all_new && op->formula.terms[op->formula.results[r]].kind > TS_SCALAR_CONSTANT;
@@ -81,8 +82,10 @@ static bool reads_whole(const ts_program *program, const ts_instruction *instruc
         return true;
     ts_shape distinct = program->values.items[instruction->outputs[0]].shape;
     for (int d = 0; d < distinct.rank; d++)
-        distinct.dims[d] = views[input].strides[d] == 0 ? ts_min(distinct.dims[d], 1) : distinct.dims[d];
-    return ts_shape_elements(&distinct) == ts_shape_elements(&program->values.items[instruction->inputs[input]].shape);
+        distinct.dims[d] =
+            views[input].strides[d] == 0 ? ts_min(distinct.dims[d], 1) : distinct.dims[d];
+    return ts_shape_elements(&distinct) ==
+           ts_shape_elements(&program->values.items[instruction->inputs[input]].shape);
 }
 
 static history follow(tally *count, const ts_instruction *instruction)

@@ -114,6 +114,20 @@ class Export(unittest.TestCase):
         arguments = floats((4, 8, 8, 3), "data"), floats((3, 3, 3, 6)), floats((3, 3, 1, 6))
         self.check(jax.grad(loss, (0, 1, 2)), *arguments)
 
+    def test_grouped_convolutions_take_no_more_memory_than_their_arrays(self):
+        images = floats((4, 16, 16, 128), "data")
+        for groups in (1, 32, 128):
+
+            def function(x, w, groups=groups):
+                layout = ("NHWC", "HWIO", "NHWC")
+                return lax.conv_general_dilated(x, w, (1, 1), "SAME", None, None, layout, groups)
+
+            weights = floats((3, 3, 128 // groups, 128)) / 8
+            sharded = per_shard(function, (P("data"), P()), P("data"))
+            for report in self.check(sharded, images, weights):
+                shard_bytes = images.nbytes / 4
+                self.assertLess(report["hbm"]["peak_bytes"], 4 * shard_bytes + 2 * weights.nbytes)
+
     def test_random_numbers_and_bits(self):
         def function(key, x, n):
             noise = jax.random.normal(key, x.shape)

@@ -158,6 +158,13 @@ static void convolution_matches_plain_loops_and_reports_its_growth(void **state)
                     x.at[((at / 18 * 6 + row) * 6 + column) * 4 + tap % 4] * w.at[tap * 2 + at % 2];
         }
     test_expect_close(test_output("y"), (test_values){TS_COUNT_OF(want), want}, 0, "conv2d");
+
+    /* Images, filter, patches and result fill whole tiles, and nothing else takes room. */
+    const json_t *report = test_run(
+        "topology: v5e-1\ntensors: {x: {shape: [1, 8, 8, 128]}, w: {shape: [3, 3, 128, 128]}}\n"
+        "steps: [{op: conv2d, inputs: [x, w], output: y}]");
+    assert_near(test_number(report, "hbm.peak_bytes"), 4 * 128 * (64 + 9 * 128 + 64 * 9 + 64),
+                0.01);
 }
 
 static void quantize_reports_the_error_that_it_adds(void **state)

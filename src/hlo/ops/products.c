@@ -156,6 +156,51 @@ static ts_status read_convolution(const ts_hlo_task *task, convolution *conv)
     return fits ? TS_OK : ts_hlo_misfit(task);
 }
 
+enum {
+    GROUP,
+    M,
+    K,
+    N,
+    LABELS,
+};
+
+/* Leaves out a lone group, and the lone feature of each of several: tiles would pad them. */
+static ts_shape shape_of(const int64_t sizes[LABELS], int8_t labels[TS_MAX_RANK])
+{
+    const int idle = sizes[GROUP] == 1 ? GROUP : sizes[N] == 1 ? N : LABELS;
+    ts_shape shape = {0};
+    for (int i = 0; i < 3; i++)
+        if (labels[i] != idle) {
+            labels[shape.rank] = labels[i];
+            shape.dims[shape.rank++] = sizes[labels[i]];
+        }
+    return shape;
+}
+
+/* Patches times the filter. The result's elements go by patch, then group, then feature. */
+static ts_ref multiply_groups(const ts_hlo_task *task, const convolution *conv, ts_ref operands[2],
+                              int64_t patch_count, int64_t patch_elements)
+{
+    const int64_t groups = conv->batch_groups * conv->feature_groups;
+    const int64_t features = ts_ref_shape(operands[1])->dims[conv->spatial + 1] / groups;
+    const int64_t sizes[LABELS] = {groups, patch_count, patch_elements, features};
+    const bool by_batch = conv->feature_groups == 1;
+    ts_product labels = {.left_labels = {by_batch ? GROUP : M, by_batch ? M : GROUP, K},
+                         .right_labels = {K, GROUP, N},
+                         .result_labels = {M, GROUP, N}};
+    /* A group's few features must not be the last dimension. */
+    const bool transposed = groups > 1 && features > 1 && features < patch_count;
+    if (transposed)
+        memcpy(labels.result_labels, (int8_t[]){GROUP, N, M}, 3);
+    for (int i = 0; i < 2; i++) {
+        const ts_shape shape = shape_of(sizes, i == 0 ? labels.left_labels : labels.right_labels);
+        operands[i] = ts_graph_reshape(task->graph, operands[i], &shape);
+    }
+    const ts_shape shape = shape_of(sizes, labels.result_labels);
+    const ts_ref result = multiply(task, labels, operands, &shape);
+    return transposed ? ts_graph_transpose(task->graph, result, (int[]){2, 0, 1}) : result;
+}
+
 static ts_status lower_convolution(ts_hlo_task *task)
 {
     ts_graph *graph = task->graph;
@@ -188,23 +233,9 @@ static ts_status lower_convolution(ts_hlo_task *task)
     ts_graph_vector(graph, &(ts_vector_op){.kind = TS_VECTOR_PATCHES, .window = conv.window},
                     &input, 1, &patches, 1, operands);
 
-    enum {
-        GROUP,
-        M,
-        K,
-        N
-    };
-    const int64_t groups = conv.batch_groups * conv.feature_groups,
-                  n = filter->dims[rank - 1] / groups;
-    const int64_t m = ts_shape_span(&patches.shape, 1, rank);
-    const bool by_batch = conv.feature_groups == 1;
-    operands[0] = ts_graph_reshape(
-        graph, operands[0], &(ts_shape){3, {by_batch ? groups : m, by_batch ? m : groups, k}});
-    operands[1] = ts_graph_reshape(graph, conv.operands[1], &(ts_shape){3, {k, groups, n}});
-    const ts_product labels = {.left_labels = {by_batch ? GROUP : M, by_batch ? M : GROUP, K},
-                               .right_labels = {K, GROUP, N},
-                               .result_labels = {M, GROUP, N}};
-    const ts_ref result = multiply(task, labels, operands, &(ts_shape){3, {m, groups, n}});
+    operands[1] = conv.operands[1];
+    const ts_ref result =
+        multiply_groups(task, &conv, operands, ts_shape_span(&patches.shape, 1, rank), k);
     int order[TS_MAX_RANK];
     for (int dim = 0; dim < rank; dim++) {
         made.dims[dim] = task->type->shape.dims[conv.orders[2][dim]];

@@ -6,8 +6,10 @@
 #include "plan/product/product.h"
 #include "plan/step_kind.h"
 
+/* Width and channels count as one dimension. Apart, they would leave the patches a dimension of
+ * size 1, which padding to tiles inflates. */
 static ts_status read_window(ts_planner *planner, const ts_shape *x, const ts_shape *w,
-                             ts_window_dim window[4], ts_shape *counts, ts_error *err)
+                             ts_window_dim window[3], ts_shape *counts, ts_error *err)
 {
     static const char *const paddings[] = {"same", "valid"};
     int valid = false;
@@ -17,9 +19,8 @@ static ts_status read_window(ts_planner *planner, const ts_shape *x, const ts_sh
     TS_TRY(ts_read_shape(planner, ts_step_key(planner, "stride"), &strides, err));
     if (strides.rank < 1 || strides.rank > 2)
         return ts_bad_input(err, ts_step_where(planner, "stride"), "stride is one number or two");
-    *counts = (ts_shape){5, {x->dims[0], 0, 0, 1, ts_shape_span(w, 0, 3)}};
+    *counts = (ts_shape){4, {x->dims[0], 0, 0, ts_shape_span(w, 0, 3)}};
     window[0] = (ts_window_dim){1, 1, 0, 0, 1, 1};
-    window[3] = (ts_window_dim){x->dims[3], 1, 0, 0, 1, 1};
     for (int dim = 1; dim <= 2; dim++) {
         const int64_t size = w->dims[dim - 1], stride = strides.dims[(dim - 1) % strides.rank];
         if (valid && size > x->dims[dim])
@@ -27,7 +28,13 @@ static ts_status read_window(ts_planner *planner, const ts_shape *x, const ts_sh
                                 "the filter is larger than the image; use `padding: same`");
         counts->dims[dim] = ts_divide_up(x->dims[dim] - (valid ? size - 1 : 0), stride);
         const int64_t padding = ts_max((counts->dims[dim] - 1) * stride + size - x->dims[dim], 0);
-        window[dim] = (ts_window_dim){size, stride, padding / 2, padding - padding / 2, 1, 1};
+        const int64_t unit = dim == 2 ? x->dims[3] : 1;
+        window[dim] = (ts_window_dim){size * unit,
+                                      (counts->dims[dim] > 1 ? stride : 1) * unit,
+                                      padding / 2 * unit,
+                                      (padding - padding / 2) * unit,
+                                      1,
+                                      1};
     }
     return ts_check_elements(planner->arena, counts, planner->at.node->where, err);
 }
@@ -56,7 +63,7 @@ static ts_status lower_conv2d(ts_planner *planner, int variant, ts_error *err)
                             "width, in, out], not %s and %s",
                             ts_shape_text(planner->arena, &x->shape),
                             ts_shape_text(planner->arena, &w->shape));
-    ts_window_dim *window = TS_NEW_ARRAY(planner->arena, ts_window_dim, 4);
+    ts_window_dim *window = TS_NEW_ARRAY(planner->arena, ts_window_dim, 3);
     ts_shape counts;
     TS_TRY(read_window(planner, &x->shape, &w->shape, window, &counts, err));
     const ts_dtype common = ts_promoted(ts_plan_dtype(planner, x), ts_plan_dtype(planner, w));
@@ -69,12 +76,16 @@ static ts_status lower_conv2d(ts_planner *planner, int variant, ts_error *err)
         TS_TRY(ts_plan_fetch(planner, &operands[i], i == 0 ? &by_image : &by_channel, &operands[i],
                              err));
     }
+    const int64_t *dims = x->shape.dims;
+    ts_tensor rows;
+    TS_TRY(ts_plan_alias(planner, x, &(ts_shape){3, {dims[0], dims[1], dims[2] * dims[3]}},
+                         &by_image, &rows, err));
     const ts_tensor patches = ts_plan_tensor(planner, common, &counts, &by_image);
-    TS_TRY(ts_plan_vector(planner, (ts_vector_op){.kind = TS_VECTOR_PATCHES, .window = window}, x,
-                          1, &patches, err));
+    TS_TRY(ts_plan_vector(planner, (ts_vector_op){.kind = TS_VECTOR_PATCHES, .window = window},
+                          &rows, 1, &patches, err));
     note_growth(planner, x, &patches);
-    TS_TRY(ts_plan_squeeze(planner, &patches, 1U << 3, x, err));
-    TS_TRY(ts_plan_alias(planner, w, &(ts_shape){2, {counts.dims[4], w->shape.dims[3]}},
+    *x = patches;
+    TS_TRY(ts_plan_alias(planner, w, &(ts_shape){2, {counts.dims[3], w->shape.dims[3]}},
                          &(ts_sharding){.dims = {[1] = by_channel.dims[3]}}, w, err));
     ts_product *product = TS_NEW(planner->arena, ts_product);
     *product = (ts_product){{0, 1, 2, 3}, {3, 4}, {0, 1, 2, 4}, planner->at.precision, 0};
