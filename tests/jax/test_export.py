@@ -173,6 +173,25 @@ class Export(unittest.TestCase):
 
         self.check(function, floats((8, 12), "data"), floats((8, 1), "data"))
 
+    def test_a_bf16_cache_is_updated_in_place_in_both_forms(self):
+        def function(cache, key):
+            def step(i, held):
+                padded = jnp.pad(jnp.concatenate([key, -key], 2), ((0, 0), (0, 0), (0, 64)))
+                return lax.dynamic_update_slice(held, padded * i.astype(key.dtype), (0, i, 0))
+
+            return lax.fori_loop(0, 8, step, cache)
+
+        cache, key = (floats((4, *s), "data", dtype=jnp.bfloat16) for s in ((4096, 128), (1, 32)))
+        spmd, compiled = self.check(function, cache, key)
+        self.assertEqual(compiled["hbm"]["peak_bytes"] >> 20, spmd["hbm"]["peak_bytes"] >> 20)
+        self.assertLess(compiled["time_us"], 1.2 * spmd["time_us"])
+
+    def test_long_running_totals(self):
+        def function(x):
+            return x.cumsum(1), lax.cummax(x, 1, reverse=True), lax.cumlogsumexp(x, 1), x.argmax(1)
+
+        self.check(function, floats((4, 1024), "data"))
+
     def test_accumulating_gradients_takes_no_memory_per_round(self):
         def function(w, batches):
             def step(total, x):

@@ -84,6 +84,20 @@ static ts_status lower_reduce_precision(ts_hlo_task *task)
     return ts_hlo_fail(task, "is supported only to the precision of f32, bf16, f16 or e5m2");
 }
 
+static ts_status lower_map(ts_hlo_task *task)
+{
+    ts_dtype *dtypes = TS_NEW_ARRAY(task->graph->arena, ts_dtype, task->count);
+    for (int32_t i = 0; i < task->count; i++) {
+        dtypes[i] = task->arrays[i].dtype;
+        if (!ts_shape_equal(ts_ref_shape(task->arrays[i]), &task->type->shape))
+            return ts_hlo_misfit(task);
+    }
+    ts_vector_op op = {.kind = TS_VECTOR_MAP};
+    TS_TRY(
+        ts_hlo_formula(task, "to_apply", dtypes, task->count, &task->type->dtype, 1, &op.formula));
+    return ts_hlo_give_vector(task, &op, 1);
+}
+
 #define UNARY(name, kind)                                                                          \
     {                                                                                              \
         name, lower_scalar, TS_ARRAYS_TO_ARRAY, 1, 1, TS_SCALAR_##kind                             \
@@ -139,5 +153,6 @@ const ts_hlo_kind ts_hlo_elementwise_ops[] = {
     {"convert", lower_convert, TS_ARRAYS_TO_ARRAY, 1, 1, 0},
     {"bitcast-convert", lower_bitcast_convert, TS_ARRAYS_TO_ARRAY, 1, 1, 0},
     {"reduce-precision", lower_reduce_precision, TS_ARRAYS_TO_ARRAY, 1, 1, 0},
+    {"map", lower_map, TS_ARRAYS_TO_ARRAY, 1, TS_ANY_COUNT, 0},
     {0},
 };

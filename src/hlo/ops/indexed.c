@@ -45,7 +45,7 @@ static ts_status lower_dynamic_update(ts_hlo_task *task)
         task->arrays[1].dtype != task->type->dtype ||
         !ts_shape_equal(ts_ref_shape(task->arrays[0]), &task->type->shape))
         return ts_hlo_misfit(task);
-    return ts_hlo_give_vector(task, &(ts_vector_op){.kind = TS_VECTOR_DYNAMIC_UPDATE}, 1);
+    return ts_hlo_give_moved(task, &(ts_vector_op){.kind = TS_VECTOR_DYNAMIC_UPDATE}, 2);
 }
 
 /* A gather's result and a scatter's updates are both windows, one for each index. */
@@ -123,7 +123,7 @@ static ts_status lower_gather(ts_hlo_task *task)
                                        "operand_batching_dims", "start_indices_batching_dims"};
     ts_vector_op op = {.kind = TS_VECTOR_GATHER};
     TS_TRY(read_indexing(task, keys, task->arrays[1], &task->type->shape, &op.indexing));
-    return task->arrays->dtype == task->type->dtype ? ts_hlo_give_vector(task, &op, 1)
+    return task->arrays->dtype == task->type->dtype ? ts_hlo_give_moved(task, &op, 1)
                                                     : ts_hlo_misfit(task);
 }
 

@@ -117,7 +117,8 @@ static ts_status lower_concatenate(ts_hlo_task *task)
     }
     if (!fits || length != task->type->shape.dims[dim])
         return ts_hlo_misfit(task);
-    return ts_hlo_give_vector(task, &(ts_vector_op){.kind = TS_VECTOR_CONCATENATE, .dim = dim}, 1);
+    return ts_hlo_give_moved(task, &(ts_vector_op){.kind = TS_VECTOR_CONCATENATE, .dim = dim},
+                             task->count);
 }
 
 static ts_status lower_pad(ts_hlo_task *task)
@@ -143,7 +144,7 @@ static ts_status lower_pad(ts_hlo_task *task)
     if (!ts_shape_equal(&padded, &task->type->shape) || task->arrays->dtype != task->type->dtype ||
         !ts_is_scalar_of(task->arrays[1], task->type->dtype))
         return ts_hlo_misfit(task);
-    return ts_hlo_give_vector(task, &(ts_vector_op){.kind = TS_VECTOR_PAD, .window = window}, 1);
+    return ts_hlo_give_moved(task, &(ts_vector_op){.kind = TS_VECTOR_PAD, .window = window}, 2);
 }
 
 /* One line of numbers, broadcast. */

@@ -204,3 +204,20 @@ ts_status ts_hlo_give_vector(ts_hlo_task *task, const ts_vector_op *op, int32_t 
     ts_hlo_give(task, results, count);
     return TS_OK;
 }
+
+ts_status ts_hlo_give_moved(ts_hlo_task *task, const ts_vector_op *op, int32_t moved_count)
+{
+    ts_graph *graph = task->graph;
+    ts_array made = {task->type->dtype, task->type->shape, NULL};
+    if (task->lowering->module->compiled && made.dtype == TS_F32)
+        made.dtype = ts_graph_narrow_dtype(graph, task->arrays, moved_count);
+    if (made.dtype != TS_BF16)
+        return ts_hlo_give_vector(task, op, 1);
+    ts_ref *operands = ts_duplicate(graph->arena, task->arrays, task->count, sizeof *operands),
+           result;
+    for (int32_t i = 0; i < moved_count; i++)
+        operands[i] = ts_graph_convert(graph, operands[i], made.dtype);
+    ts_graph_vector(graph, op, operands, task->count, &made, 1, &result);
+    task->result.array = ts_graph_convert(graph, result, task->type->dtype);
+    return TS_OK;
+}

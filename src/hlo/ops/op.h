@@ -104,6 +104,10 @@ void ts_hlo_give(ts_hlo_task *task, const ts_ref *arrays, int32_t count);
 /** A vector op on the task's operands, into its result types. */
 ts_status ts_hlo_give_vector(ts_hlo_task *task, const ts_vector_op *op, int32_t count);
 
+/** The same for an op that only moves the elements of its first operands. If XLA:CPU widened them
+ *  from bf16, they move as bf16. */
+ts_status ts_hlo_give_moved(ts_hlo_task *task, const ts_vector_op *op, int32_t moved_count);
+
 static inline bool ts_is_scalar_of(ts_ref ref, ts_dtype dtype)
 {
     return ts_ref_shape(ref)->rank == 0 && ref.dtype == dtype;
