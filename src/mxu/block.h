@@ -15,6 +15,7 @@ typedef struct ts_recipe {
     bool swapped; /* The arrays' right operand is on the left, for a transposed result. */
     const ts_kernel_set *kernels;
     ts_kernel kernel;
+    const ts_dots_kernel *dots; /* Null if there is none for the dtype. */
     int64_t depth;
     int term_count;
     ts_term_pair terms[3];

@@ -24,12 +24,6 @@ static int64_t entry_bytes(const ts_block *block)
     return block->recipe->result.used == TS_INT32 ? 4 : 8;
 }
 
-TS_INLINED double float_at(const void *row, int64_t index, ts_dtype dtype)
-{
-    return dtype == TS_F32 ? ((const float *)row)[index]
-                           : ts_f32_from_bf16(((const uint16_t *)row)[index]);
-}
-
 /* With no weights, the sum of squares. */
 TS_INLINED double float_dot(const void *row, int64_t count, ts_dtype dtype, const double *weights)
 {
@@ -40,14 +34,15 @@ TS_INLINED double float_dot(const void *row, int64_t count, ts_dtype dtype, cons
         for (; i + LANES <= count; i += LANES)
 #pragma omp simd
             for (int l = 0; l < LANES; l++) {
-                const double value = float_at(row, i + l, dtype);
+                const double value = ts_float_at(row, i + l, dtype);
                 lanes[l] += value * (weights ? weights[i + l] : value);
             }
         for (int l = 0; l < LANES / 4; l++)
             total += (lanes[l] + lanes[l + 8]) + (lanes[l + 16] + lanes[l + 24]);
     }
     for (; i < count; i++)
-        total += float_at(row, i, dtype) * (weights ? weights[i] : float_at(row, i, dtype));
+        total += (double)ts_float_at(row, i, dtype) *
+                 (weights ? weights[i] : ts_float_at(row, i, dtype));
     return total;
 }
 
@@ -168,7 +163,7 @@ static bounded add_bounded(bounded sum, bounded term)
 
 static double flushed_at(ts_slab row, int64_t column, ts_dtype dtype)
 {
-    const double value = float_at(row.data, column, dtype);
+    const double value = ts_float_at(row.data, column, dtype);
     return fabs(value) < FLT_MIN ? 0 : value;
 }
 

@@ -50,6 +50,25 @@ TS_INLINED void ts_slab_prefetch(ts_slab slab, int64_t element_bytes)
             __builtin_prefetch(slab.data + r * slab.row_bytes + at, 0, 2);
 }
 
+/** Fetches rows a few lines at a time, in the order of their addresses, which memory serves
+ *  fastest. It may run past the last row. */
+typedef struct ts_lookahead {
+    const char *row;
+    int64_t row_bytes, used_bytes, byte;
+} ts_lookahead;
+
+TS_INLINED void ts_fetch_lines(ts_lookahead *at, const int lines)
+{
+#pragma GCC unroll 16
+    for (int64_t line = 0; line < lines; line++)
+        __builtin_prefetch(at->row + at->byte + line * TS_LINE_BYTES, 0, 2);
+    at->byte += (int64_t)lines * TS_LINE_BYTES;
+    if (at->byte >= at->used_bytes && at->used_bytes < at->row_bytes) {
+        at->row += at->row_bytes;
+        at->byte = 0;
+    }
+}
+
 /** Which bf16 term of an f32 value to read. */
 typedef enum ts_part {
     TS_PART_WHOLE,       /* The value, rounded if `used` is narrower. */

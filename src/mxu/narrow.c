@@ -1,39 +1,32 @@
 #include "mxu/narrow.h"
 #include "mxu/kernel/flush.h"
-#include "tensor/convert.h"
 
 enum {
     STRETCH = 4096, /* Long rows stream best from memory. */
 };
 
-static ts_dots_function *kernel_for(const ts_recipe *recipe)
-{
-    return recipe->result.used == TS_F32     ? recipe->kernels->float_dots
-           : recipe->result.used == TS_INT32 ? recipe->kernels->int8_dots
-                                             : NULL;
-}
-
 bool ts_narrow_suits(const ts_block *block)
 {
-    return block->grid.rights * block->patch.columns <= TS_MOST_DOT_COLUMNS &&
-           kernel_for(block->recipe);
+    const ts_dots_kernel *kernel = block->recipe->dots;
+    return kernel && block->grid.rights * block->patch.columns <= kernel->most_columns;
 }
 
-/* Columns that the slab lacks become zeros. */
-static void pack_columns(void *to, ts_slab from, ts_dtype dtype)
+static const void *pack_columns(ts_workspace *workspace, ts_slab from, ts_dtype dtype)
 {
-    const int64_t length = from.rows;
-    memset(to, 0, (size_t)(TS_MOST_DOT_COLUMNS * length) * sizeof(float));
-    for (int64_t c = 0; c < from.columns; c++)
-        for (int64_t k = 0; k < length; k++) {
+    int64_t width = 1;
+    while (width < from.columns)
+        width *= 2;
+    void *to = ts_reuse(workspace->staging.arena, &workspace->right,
+                        width * from.rows * (int64_t)sizeof(float));
+    for (int64_t c = 0; c < width; c++)
+        for (int64_t k = 0; k < from.rows; k++) {
             const void *row = from.data + k * from.row_bytes;
-            if (dtype == TS_INT8)
-                ((int16_t *)to)[c * length + k] = (int16_t)((const int8_t *)row)[c];
-            else
-                ((float *)to)[c * length + k] = dtype == TS_F32
-                                                    ? ((const float *)row)[c]
-                                                    : ts_f32_from_bf16(((const uint16_t *)row)[c]);
+            if (dtype != TS_INT8)
+                ((float *)to)[k * width + c] = c < from.columns ? ts_float_at(row, c, dtype) : 0;
+            else if (c < from.columns)
+                ((int16_t *)to)[c * from.rows + k] = (int16_t)((const int8_t *)row)[c];
         }
+    return to;
 }
 
 static void run_stretch(const ts_block *block, ts_workspace *workspace, int32_t right, int term,
@@ -41,13 +34,11 @@ static void run_stretch(const ts_block *block, ts_workspace *workspace, int32_t 
 {
     const ts_recipe *recipe = block->recipe;
     ts_staging *staging = &workspace->staging;
-    void *columns = ts_reuse(staging->arena, &workspace->right,
-                             TS_MOST_DOT_COLUMNS * stretch.rows * (int64_t)sizeof(float));
+    const ts_slab columns = ts_block_right(block, right, term, stretch, staging);
     ts_dots dots = {.dtype = recipe->left.used,
-                    .right = columns,
+                    .right = pack_columns(workspace, columns, recipe->right.used),
                     .depth = recipe->depth,
                     .first = term == 0 && stretch.row == 0};
-    pack_columns(columns, ts_block_right(block, right, term, stretch, staging), dots.dtype);
     for (int32_t left = 0; left < block->grid.lefts; left++)
         for (int64_t row = 0; row < block->patch.rows; row += TS_STAGED_ROWS) {
             dots.sums = ts_slab_rows(ts_block_sums(block, left, right), row, TS_STAGED_ROWS);
@@ -55,7 +46,7 @@ static void run_stretch(const ts_block *block, ts_workspace *workspace, int32_t 
                 ts_block_left(block, left, term,
                               (ts_patch){row, dots.sums.rows, stretch.row, stretch.rows}, staging);
             const unsigned mode = ts_begin_flushing(recipe->kernels->flushes);
-            kernel_for(recipe)(&dots);
+            recipe->dots->multiply(&dots);
             ts_end_flushing(mode);
         }
 }

@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "mxu/flat.h"
 #include "mxu/narrow.h"
 #include "mxu/sharing.h"
 #include "mxu/strassen.h"
@@ -171,6 +172,8 @@ void ts_block_multiply(ts_block *block, ts_workspace *workspace)
     ts_block_make_room(block, workspace);
     if (ts_narrow_suits(block))
         ts_narrow_multiply(block, workspace);
+    else if (ts_flat_suits(block))
+        ts_flat_multiply(block, workspace);
     else if (ts_strassen_suits(block))
         ts_strassen_multiply(block, workspace);
     else

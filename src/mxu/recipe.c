@@ -101,10 +101,10 @@ static bool has_dense_columns(const ts_matrix *matrix)
 static bool is_faster_swapped(const ts_recipe *recipe)
 {
     const ts_product_sizes sizes = recipe->sizes;
-    if (sizes.k > 1 && sizes.m <= TS_MOST_DOT_COLUMNS && sizes.n > sizes.m &&
-        has_dense_columns(&recipe->right))
+    const int64_t few = recipe->dots ? recipe->dots->most_columns : TS_STRIP_ROWS;
+    if (sizes.k > 1 && sizes.m <= few && sizes.n > sizes.m && has_dense_columns(&recipe->right))
         return true;
-    if (sizes.k > 1 && sizes.n <= TS_MOST_DOT_COLUMNS && sizes.m > sizes.n)
+    if (sizes.k > 1 && sizes.n <= few && sizes.m > sizes.n)
         return has_dense_columns(&recipe->left);
     return sizes.m > 1 && sizes.n > 1 && has_dense_columns(&recipe->result);
 }
@@ -145,6 +145,9 @@ ts_recipe ts_recipe_for(const ts_product *product, const ts_product_arrays *shap
     recipe.kernel = kernel_for(&recipe, product->precision);
     recipe.left.used = recipe.right.used = recipe.kernel.packing->operand;
     recipe.result.used = recipe.kernel.packing->sum;
+    recipe.dots = recipe.result.used == TS_F32     ? kernels->float_dots
+                  : recipe.result.used == TS_INT32 ? kernels->int8_dots
+                                                   : NULL;
     if (shapes->left.dtype == TS_F32 && product->precision == TS_PRECISION_HIGH) {
         recipe.term_count = 3; /* The small terms first. */
         recipe.terms[0] = (ts_term_pair){TS_PART_FINITE_HEAD, TS_PART_TAIL};

@@ -18,6 +18,7 @@ typedef struct sweep {
     int64_t group_columns;
     bool keeps_left; /* Packed rows are kept for a later group of panels. */
     char *packed_left;
+    int64_t packed_row_bytes;
     ts_strip strip;
     bool watches_size; /* The kernel cannot flush; the smallest operands so far follow. */
     float smallest_left, smallest_right;
@@ -65,10 +66,16 @@ static void pack_right(sweep *at, int32_t right, int64_t column, int64_t columns
     }
 }
 
-static void pack_left(sweep *at, char *to, ts_slab rows)
+static void take_left(sweep *at, char *packed, ts_slab rows)
 {
     const ts_packing *packing = at->block->recipe->kernel.packing;
-    packing->pack_left(to, at->strip.left_row_bytes, rows);
+    /* Packing f32 only copies it, which repays nothing if the copy is not kept. */
+    if (packing == &ts_pack_f32 && !at->keeps_left) {
+        at->strip.left = rows.data;
+        at->strip.left_row_bytes = rows.row_bytes;
+    } else {
+        packing->pack_left(packed, at->packed_row_bytes, rows);
+    }
     if (at->watches_size)
         at->smallest_left = smallest_in(rows, packing->operand, at->smallest_left);
 }
@@ -86,16 +93,17 @@ static int64_t strip_height(int64_t rows_left)
 static void run_strips(sweep *at, char *packed, const ts_slab *source, ts_slab sums)
 {
     const ts_recipe *recipe = at->block->recipe;
-    const int64_t packed_bytes = at->strip.left_row_bytes;
+    const int64_t packed_bytes = at->packed_row_bytes;
     ts_slab bytes = source ? *source : (ts_slab){packed, packed_bytes, sums.rows, packed_bytes};
     bytes.columns *= source ? (int64_t)ts_dtype_host_bytes(recipe->left.used) : 1;
     const unsigned mode = ts_begin_flushing(recipe->kernels->flushes);
     for (int64_t row = 0, height; row < sums.rows; row += height) {
         height = strip_height(sums.rows - row);
         char *rows = at->keeps_left ? packed + row * packed_bytes : packed;
-        if (source)
-            pack_left(at, rows, ts_slab_rows(*source, row, height));
         at->strip.left = rows;
+        at->strip.left_row_bytes = packed_bytes;
+        if (source)
+            take_left(at, rows, ts_slab_rows(*source, row, height));
         at->strip.sums = ts_slab_rows(sums, row, height);
         at->strip.ahead = ts_slab_rows(bytes, row + height, TS_STRIP_ROWS);
         strip_function(at)(&at->strip);
@@ -121,7 +129,7 @@ static void run_group(sweep *at, int32_t right, int64_t column)
             const ts_slab source =
                 packs ? ts_block_left(block, left, at->term, patch, at->staging) : (ts_slab){0};
             const int64_t kept_row = at->keeps_left ? left * rows + row : 0;
-            run_strips(at, at->packed_left + kept_row * at->strip.left_row_bytes,
+            run_strips(at, at->packed_left + kept_row * at->packed_row_bytes,
                        packs ? &source : NULL, ts_slab_rows(sums, row, height));
         }
     }
@@ -172,14 +180,17 @@ static sweep begin_sweep(const ts_block *block, int64_t stretch, ts_workspace *w
         .staging = &workspace->staging,
         .group_columns = group_panels * width,
         .keeps_left = group_panels < panels || block->grid.rights > 1,
-        .strip.left_row_bytes = ts_padded_row_bytes((steps + 1) * ts_block_word_bytes(block)),
+        .packed_row_bytes = ts_padded_row_bytes((steps + 1) * ts_block_word_bytes(block)),
         .strip.right = {NULL, (steps | 1) * step_bytes, width},
+        .strip.cold =
+            block->grid.lefts * block->patch.rows * block->grid.rights * panels * step_bytes >
+            recipe->kernels->cache_bytes,
         .watches_size = recipe->result.used == TS_F32 && !recipe->kernels->flushes,
         .smallest_left = INFINITY,
         .smallest_right = INFINITY,
     };
     const int64_t rows = at.keeps_left ? block->grid.lefts * block->patch.rows : TS_STRIP_ROWS;
-    at.packed_left = ts_reuse(arena, &workspace->left, rows * at.strip.left_row_bytes);
+    at.packed_left = ts_reuse(arena, &workspace->left, rows * at.packed_row_bytes);
     at.strip.right.data =
         ts_reuse(arena, &workspace->right, group_panels * at.strip.right.panel_bytes);
     return at;

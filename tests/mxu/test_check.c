@@ -59,6 +59,7 @@ static ts_kernel_set faulty_kernels(ts_dtype dtype, fault kind)
     kernel->multiply = faulty_strip;
     kernel->halving = NULL;
     set.float_dots = set.int8_dots = NULL;
+    set.float_row = NULL;
     return set;
 }
 

@@ -139,9 +139,10 @@ static void all_kernels_give_the_same_bits(void **state)
 static void blocking_changes_no_bits(void **state)
 {
     (void)state;
-    static const int64_t shapes[][3] = {{70, 1100, 1100}, {2100, 300, 70}, {3, 1300, 2200}};
+    static const int64_t shapes[][3] = {
+        {70, 1100, 1100}, {2100, 300, 70}, {3, 1300, 2200}, {1, 301, 2201}};
     static const ts_dtype dtypes[] = {TS_BF16, TS_F32, TS_INT8};
-    for (uint64_t i = 0; i < 9; i++) {
+    for (uint64_t i = 0; i < 12; i++) {
         ts_arena *arena = ts_arena_create(test_arena());
         const int64_t *shape = shapes[i / 3];
         const product_case made =
@@ -158,11 +159,11 @@ static void a_few_rows_or_columns_change_no_bits(void **state)
     static const char *const layouts[][3] = {
         {"ab", "bc", "ac"}, {"ba", "bc", "ac"}, {"cb", "ab", "ca"}, {"cb", "ba", "ac"}};
     static const ts_dtype dtypes[] = {TS_BF16, TS_F32, TS_INT8};
-    for (uint64_t seed = 0; seed < 144; seed++) {
+    for (uint64_t seed = 0; seed < 216; seed++) {
         ts_arena *arena = ts_arena_create(test_arena());
         uint64_t random = seed;
         const int64_t sizes[] = {1 + pick(&random, 110), 1 + pick(&random, seed % 5 ? 400 : 9000),
-                                 1 + pick(&random, 4)};
+                                 pick(&random, 3) ? 1 + pick(&random, 9) : 1};
         product_case made = einsum_case(arena, dtypes[seed % 3], layouts[seed / 3 % 4], sizes);
         const flavour kind = (flavour)(seed / 12 % FLAVOUR_COUNT);
         made.depth = seed % 7 ? 128 : 7;

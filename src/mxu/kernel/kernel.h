@@ -7,11 +7,25 @@
 #include "mxu/kernel/dots.h"
 #include "mxu/kernel/halving.h"
 #include "mxu/kernel/pack.h"
+#include "tensor/convert.h"
+#include <math.h>
 
 enum {
     TS_STRIP_ROWS = 6,
     TS_ONE_NAN = 0x7fc00000,
 };
+
+TS_INLINED float ts_settled(float total)
+{
+    return isnan(total) ? ts_f32_from_bits(TS_ONE_NAN) : total + 0.0F;
+}
+
+/** Of a row of f32 or bf16. */
+TS_INLINED float ts_float_at(const void *row, int64_t index, ts_dtype dtype)
+{
+    return dtype == TS_F32 ? ((const float *)row)[index]
+                           : ts_f32_from_bf16(((const uint16_t *)row)[index]);
+}
 
 /** A few packed rows times some packed panels. */
 typedef struct ts_strip {
@@ -23,10 +37,22 @@ typedef struct ts_strip {
     int64_t steps;
     int64_t pass_steps;
     bool first; /* The sums hold nothing yet. */
+    bool cold;  /* The sums are too many to be in a near cache. */
     bool last;  /* Nothing more will be added. */
 } ts_strip;
 
 typedef void ts_strip_function(const ts_strip *strip);
+
+/** One pass of one row of floats, over a right operand that is read where it lies. */
+typedef struct ts_row_pass {
+    const char *left;
+    ts_slab right;
+    ts_dtype dtype; /* Of both: f32 or bf16. */
+    float *totals;
+    bool first;
+} ts_row_pass;
+
+typedef void ts_row_function(const ts_row_pass *pass);
 
 typedef struct ts_kernel {
     ts_strip_function *multiply;
@@ -40,8 +66,9 @@ typedef struct ts_kernel_set {
     int64_t cache_bytes; /* For the panels; half the second-level cache of such processors. */
     bool flushes;        /* By kernel/flush.h; or else tiny operands go to ts_strip_f32_flushing. */
     ts_kernel f32, bf16, int8;
-    ts_dots_function *float_dots,
-        *int8_dots; /* Null where the kernels above serve for any width. */
+    /* Null where the kernels above serve for any shape. */
+    const ts_dots_kernel *float_dots, *int8_dots;
+    ts_row_function *float_row;
 } ts_kernel_set;
 
 enum {
@@ -59,3 +86,4 @@ ts_strip_function ts_strip_f32_neon, ts_strip_int8_neon;
 ts_strip_function ts_strip_f32_avx2, ts_strip_int8_avx2;
 ts_strip_function ts_strip_f32_avx512, ts_strip_int8_avx512;
 ts_strip_function ts_strip_bf16_avx512_bf16, ts_strip_int8_avx512_vnni;
+ts_row_function ts_row_pass_avx2, ts_row_pass_avx512;

@@ -6,6 +6,7 @@
 enum {
     MOST_STEP_ELEMENTS = 4,
     ROWS_AHEAD = 8,
+    BYTES_IN_SHORT_SUM = 256, /* The most whose sum fits in 16 bits. */
 };
 
 static void copy_rows(char *to, int64_t row_bytes, ts_slab from, size_t element_bytes)
@@ -69,9 +70,13 @@ TS_VECTORIZED static void left_int8_quads(char *to, int64_t row_bytes, ts_slab f
         int8_t *restrict bytes = (int8_t *)(to + r * row_bytes);
         const int8_t *restrict row = (const int8_t *)(from.data + r * from.row_bytes);
         int32_t sum = 0;
-        for (int64_t k = 0; k < from.columns; k++) {
-            bytes[k] = row[k];
-            sum += row[k];
+        for (int64_t first = 0; first < from.columns; first += BYTES_IN_SHORT_SUM) {
+            int16_t part = 0;
+            for (int64_t k = first; k < ts_min(first + BYTES_IN_SHORT_SUM, from.columns); k++) {
+                bytes[k] = row[k];
+                part = (int16_t)(part + row[k]);
+            }
+            sum += part;
         }
         const int32_t undo = -128 * sum;
         memset(bytes + from.columns, 0, 4);

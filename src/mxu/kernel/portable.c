@@ -22,7 +22,7 @@ static inline void end_pass(const ts_strip *strip, int64_t row, int64_t column, 
     float *total = (float *)(strip->sums.data + row * strip->sums.row_bytes) + column;
     sum = strip->first && step == 0 ? sum : flushed(*total + sum);
     if (strip->last && step + strip->pass_steps >= strip->steps)
-        sum = isnan(sum) ? ts_f32_from_bits(TS_ONE_NAN) : sum + 0.0F;
+        sum = ts_settled(sum);
     *total = sum;
 }
 
@@ -136,7 +136,7 @@ TS_VECTORIZED static uint32_t int8_dot(const int8_t *left, const int16_t *right,
     return (uint32_t)sum;
 }
 
-void ts_dots_int8(const ts_dots *dots)
+static void dots_int8(const ts_dots *dots)
 {
     const ts_slab left = dots->left;
     for (int64_t r = 0; r < left.rows; r++) {
@@ -147,3 +147,5 @@ void ts_dots_int8(const ts_dots *dots)
                                  (const int16_t *)dots->right + c * left.columns, left.columns);
     }
 }
+
+const ts_dots_kernel ts_dots_int8 = {dots_int8, 4};

@@ -13,7 +13,7 @@ static const ts_kernel_set portable = {
     .f32 = {ts_strip_f32_portable, &ts_pack_f32, NULL},
     .bf16 = {ts_strip_f32_portable, &ts_pack_bf16_widened, NULL},
     .int8 = {ts_strip_int8_portable, &ts_pack_int8_widened, NULL},
-    .int8_dots = ts_dots_int8,
+    .int8_dots = &ts_dots_int8,
 };
 
 #if defined(__x86_64__)
@@ -23,11 +23,12 @@ static const ts_kernel_set avx2 = {
     .panel_width = TS_NARROW_PANEL,
     .cache_bytes = SMALL_CACHE_BYTES,
     .flushes = true,
-    .float_dots = ts_dots_float_avx2,
+    .float_dots = &ts_dots_float_avx2,
+    .float_row = ts_row_pass_avx2,
     .f32 = {ts_strip_f32_avx2, &ts_pack_f32, NULL},
     .bf16 = {ts_strip_f32_avx2, &ts_pack_bf16_widened, NULL},
     .int8 = {ts_strip_int8_avx2, &ts_pack_int8_widened, ts_halving_avx2},
-    .int8_dots = ts_dots_int8,
+    .int8_dots = &ts_dots_int8,
 };
 
 static const ts_kernel_set avx512 = {
@@ -35,11 +36,12 @@ static const ts_kernel_set avx512 = {
     .panel_width = TS_WIDE_PANEL,
     .cache_bytes = LARGE_CACHE_BYTES,
     .flushes = true,
-    .float_dots = ts_dots_float_avx2,
+    .float_dots = &ts_dots_float_avx512,
+    .float_row = ts_row_pass_avx512,
     .f32 = {ts_strip_f32_avx512, &ts_pack_f32, NULL},
     .bf16 = {ts_strip_f32_avx512, &ts_pack_bf16_widened, NULL},
     .int8 = {ts_strip_int8_avx512, &ts_pack_int8_widened, NULL},
-    .int8_dots = ts_dots_int8,
+    .int8_dots = &ts_dots_int8,
 };
 
 static const ts_kernel_set avx512_vnni = {
@@ -47,11 +49,12 @@ static const ts_kernel_set avx512_vnni = {
     .panel_width = TS_WIDE_PANEL,
     .cache_bytes = LARGE_CACHE_BYTES,
     .flushes = true,
-    .float_dots = ts_dots_float_avx2,
+    .float_dots = &ts_dots_float_avx512,
+    .float_row = ts_row_pass_avx512,
     .f32 = {ts_strip_f32_avx512, &ts_pack_f32, NULL},
     .bf16 = {ts_strip_f32_avx512, &ts_pack_bf16_widened, NULL},
     .int8 = {ts_strip_int8_avx512_vnni, &ts_pack_int8_quads, NULL},
-    .int8_dots = ts_dots_int8,
+    .int8_dots = &ts_dots_int8,
 };
 
 static const ts_kernel_set avx512_bf16 = {
@@ -59,11 +62,12 @@ static const ts_kernel_set avx512_bf16 = {
     .panel_width = TS_WIDE_PANEL,
     .cache_bytes = LARGE_CACHE_BYTES,
     .flushes = true,
-    .float_dots = ts_dots_float_avx2,
+    .float_dots = &ts_dots_float_avx512,
+    .float_row = ts_row_pass_avx512,
     .f32 = {ts_strip_f32_avx512, &ts_pack_f32, NULL},
     .bf16 = {ts_strip_bf16_avx512_bf16, &ts_pack_bf16_pairs, NULL},
     .int8 = {ts_strip_int8_avx512_vnni, &ts_pack_int8_quads, NULL},
-    .int8_dots = ts_dots_int8,
+    .int8_dots = &ts_dots_int8,
 };
 
 static int tuned_sets(const ts_kernel_set **sets)
@@ -94,7 +98,7 @@ static const ts_kernel_set neon = {
     .f32 = {ts_strip_f32_neon, &ts_pack_f32, NULL},
     .bf16 = {ts_strip_f32_neon, &ts_pack_bf16_widened, NULL},
     .int8 = {ts_strip_int8_neon, &ts_pack_int8_quads, NULL},
-    .int8_dots = ts_dots_int8,
+    .int8_dots = &ts_dots_int8,
 };
 
 static int tuned_sets(const ts_kernel_set **sets)

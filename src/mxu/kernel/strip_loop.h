@@ -24,6 +24,8 @@ typedef struct tile {
     const char *right;
     char *sums;
     int64_t row_bytes;
+    const ts_slab *ahead; /* To fetch, a part with each pass. */
+    int64_t ahead_step_bytes;
 } tile;
 
 TS_INLINED vector start_of_row(const char *after_row)
@@ -68,6 +70,10 @@ TS_INLINED void run_pass(const ts_strip *strip, tile at, int64_t step, const int
     const int64_t length = strip->pass_steps, end = ts_min(step + length, strip->steps);
     const char *left = strip->left;
     const int64_t left_bytes = strip->left_row_bytes;
+    ts_slab part = *at.ahead;
+    part.data += step * at.ahead_step_bytes;
+    part.columns = passes * (end - step) * at.ahead_step_bytes;
+    ts_slab_prefetch(part, 1);
     vector sums[2][TS_STRIP_ROWS][VECTORS];
 #pragma GCC unroll 6
     for (int r = 0; r < rows; r++)
@@ -160,23 +166,27 @@ static void run_ragged_tile(const ts_strip *strip, tile at, int64_t columns)
         whole[r][columns / LANES] = (vector){0};
         memcpy(whole[r], at.sums + r * at.row_bytes, bytes);
     }
-    run_tile(strip, (tile){at.right, (char *)whole, sizeof whole[0]}, columns / LANES + 1);
+    tile padded = at;
+    padded.sums = (char *)whole;
+    padded.row_bytes = sizeof whole[0];
+    run_tile(strip, padded, columns / LANES + 1);
     for (int r = 0; r < strip->sums.rows; r++)
         memcpy(at.sums + r * at.row_bytes, whole[r], bytes);
 }
 
 static void run_strip(const ts_strip *strip)
 {
-    tile at = {strip->right.data, strip->sums.data, strip->sums.row_bytes};
+    ts_slab ahead;
+    tile at = {strip->right.data, strip->sums.data, strip->sums.row_bytes, &ahead,
+               ts_divide_up(strip->ahead.columns, strip->steps)};
     const int64_t share = ts_divide_up(TS_STRIP_ROWS, ts_divide_up(strip->sums.columns, WIDTH));
     for (int64_t rest = strip->sums.columns, row = 0; rest > 0; rest -= WIDTH, row += share) {
         const int64_t columns = ts_min(rest, WIDTH);
         /* The totals arrive while the first pass runs. */
-        for (int r = 0; r < strip->sums.rows; r++)
+        for (int r = 0; r < strip->sums.rows && strip->cold; r++)
             for (size_t byte = 0; byte < WIDTH * sizeof(lane); byte += TS_LINE_BYTES)
                 __builtin_prefetch(at.sums + r * at.row_bytes + byte + TS_LINE_BYTES - 1, 1);
-        if (row < strip->ahead.rows)
-            ts_slab_prefetch(ts_slab_rows(strip->ahead, row, share), 1);
+        ahead = ts_slab_rows(strip->ahead, row, share);
         if (columns % LANES == 0)
             run_tile(strip, at, columns / LANES);
         else

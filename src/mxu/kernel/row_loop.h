@@ -1,0 +1,80 @@
+/* The loop of the kernels for one row. The including file first defines `vector`, LANES and
+ * `multiply_add` as for kernel/dots_loop.h, and:
+ *   loaded_words  (an address, how many bytes may be read) */
+#pragma once
+#include "mxu/kernel/lanes.h"
+
+enum {
+    ROWS_AT_ONCE = 8,
+    STRETCH_VECTORS = 4096 / sizeof(vector), /* Their sums stay in the first-level cache. */
+};
+
+/* For bf16, the even columns and then the odd ones. */
+typedef vector row_sums[2][STRETCH_VECTORS];
+
+TS_INLINED void add_words(row_sums sums, const float *scales, ts_slab right, int64_t index,
+                          int bytes, const int rows, const int per_word)
+{
+    vector held[] = {sums[0][index], sums[per_word - 1][index]};
+#pragma GCC unroll 8
+    for (int r = 0; r < rows; r++) {
+        const vector words =
+            loaded_words(right.data + r * right.row_bytes + index * (int64_t)sizeof words, bytes);
+#pragma GCC unroll 2
+        for (int half = 0; half < per_word; half++)
+            held[half] = multiply_add(held[half], floats_in(words, half, per_word), scales[r]);
+    }
+#pragma GCC unroll 2
+    for (int half = 0; half < per_word; half++)
+        sums[half][index] = held[half];
+}
+
+TS_INLINED void add_rows(row_sums sums, const char *left, ts_slab right, int64_t k, const int rows,
+                         const int per_word)
+{
+    const int64_t bytes = right.columns * (4 / per_word), size = sizeof(vector);
+    float scales[ROWS_AT_ONCE];
+#pragma GCC unroll 8
+    for (int r = 0; r < rows; r++)
+        scales[r] = ts_float_at(left, k + r, per_word == 1 ? TS_F32 : TS_BF16);
+    right = ts_slab_rows(right, k, rows);
+    ts_lookahead next = {right.data + rows * right.row_bytes, right.row_bytes, bytes, 0};
+    for (int64_t index = 0; index < bytes / size; index++) {
+        ts_fetch_lines(&next, (int)(rows * size / TS_LINE_BYTES));
+        add_words(sums, scales, right, index, (int)size, rows, per_word);
+    }
+    if (bytes % size > 0)
+        add_words(sums, scales, right, bytes / size, (int)(bytes % size), rows, per_word);
+}
+
+TS_INLINED void run_row_stretches(const ts_row_pass *pass, const int per_word)
+{
+    const int64_t per_vector = (int64_t)LANES * per_word, stretch = STRETCH_VECTORS * per_vector;
+    for (int64_t column = 0; column < pass->right.columns; column += stretch) {
+        ts_slab right = pass->right;
+        right.data += column * (4 / per_word);
+        right.columns = ts_min(stretch, right.columns - column);
+        row_sums sums;
+        for (int half = 0; half < per_word; half++)
+            memset(sums[half], 0, (size_t)ts_divide_up(right.columns, per_vector) * sizeof(vector));
+        int64_t k = 0;
+        for (; k + ROWS_AT_ONCE <= right.rows; k += ROWS_AT_ONCE)
+            add_rows(sums, pass->left, right, k, ROWS_AT_ONCE, per_word);
+        for (; k < right.rows; k++)
+            add_rows(sums, pass->left, right, k, 1, per_word);
+        float ordered[2 * STRETCH_VECTORS * LANES], *totals = pass->totals + column;
+        for (int64_t word = 0; word < ts_divide_up(right.columns, per_word); word++)
+            for (int half = 0; half < per_word; half++)
+                ordered[word * per_word + half] = ((const float *)sums[half])[word];
+        for (int64_t c = 0; c < right.columns; c++)
+            totals[c] = ts_settled(pass->first ? ordered[c] : totals[c] + ordered[c]);
+    }
+}
+
+static void run_row_pass(const ts_row_pass *pass)
+{
+    if (pass->dtype == TS_F32)
+        run_row_stretches(pass, 1);
+    else
+        run_row_stretches(pass, 2);
+}
