@@ -14,7 +14,8 @@ trap 'rm -rf "$scratch"' EXIT
 aarch64-linux-gnu-gcc -std=c11 -O1 -static -ffp-contract=off -fopenmp-simd -D_DEFAULT_SOURCE \
     -Wall -Wextra -Wconversion -Wno-unknown-pragmas -Werror -Isrc -Iinclude -Itests "$@" \
     tests/mxu/print_bits.c src/mxu/block.c src/mxu/check.c src/mxu/matrix.c src/mxu/product.c \
-    src/mxu/recipe.c src/mxu/sharing.c src/mxu/narrow.c src/mxu/strassen.c src/mxu/sweep.c src/mxu/transpose.c \
+    src/mxu/recipe.c src/mxu/sharing.c src/mxu/narrow.c src/mxu/flat.c src/mxu/strassen.c \
+    src/mxu/sweep.c src/mxu/transpose.c \
     src/mxu/kernel/*_neon.c src/mxu/kernel/pack.c \
     src/mxu/kernel/portable.c src/mxu/kernel/sets.c src/base/arena.c src/base/error.c \
     src/base/parallel.c src/base/text.c src/base/units.c src/tensor/convert.c src/tensor/dtype.c \
