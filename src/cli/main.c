@@ -9,6 +9,9 @@
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 static const ts_command *const commands[] = {
     &ts_run_command,        &ts_estimate_command, &ts_search_command, &ts_sweep_command,
@@ -156,11 +159,21 @@ static ts_status perform_and_leave(void *context, ts_error *err)
     return TS_OK;
 }
 
+/* A page that goes back to the system costs a fault when it is next used. */
+static void keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
+}
+
 int main(int word_count, char **words)
 {
     /* One write a message, so that a launcher's own lines cannot land inside it. */
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     handle_signals();
+    keep_freed_memory();
     process self = {.word_count = word_count, .words = words, .leads = ts_launcher_rank() == 0};
     ts_error err = {TS_ERR_HOST, "error: the host is out of memory"};
     self.call.arena = ts_arena_create(NULL);

@@ -18,6 +18,9 @@ struct ts_world {
 /** This rank's share of its host's cores. */
 int ts_world_threads(const ts_world *world);
 
+/** Whether the host has more ranks than cores. */
+bool ts_world_is_crowded(const ts_world *world);
+
 /** One turn of a loop that has been waiting since `*idle_since_s`; start that at 0. It sleeps ever
  *  longer, so that waiting ranks leave the cores to working ones. Unwinds on rank 0 once another
  *  rank has given up. */

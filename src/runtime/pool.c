@@ -4,22 +4,28 @@
 
 enum {
     HUGE_PAGE_BYTES = 2 << 20,
-    SMALLEST_KEPT_BYTES = 64 << 10, /* Below this, malloc reuses memory well by itself. */
+    /* Below this, malloc does better: it joins and splits blocks, as messages of many sizes need.
+     */
+    SMALLEST_KEPT_BYTES = 2 << 20,
+    /* Many ranks that each take a few fresh huge pages are slowed by them, in virtual machines. */
+    SMALLEST_CROWDED_HUGE_BYTES = 16 << 20,
     SPARE_ALLOWANCE_BYTES = 64 << 20,
     MOST_SPARES_TRIED = 16,
 };
 
 struct ts_pool {
     ts_arena *arena;
+    bool crowded;
     TS_LIST(ts_block *) spares; /* The newest last. */
     size_t spare_bytes, live_bytes, peak_bytes;
 };
 
-ts_pool *ts_pool_create(ts_arena *arena)
+ts_pool *ts_pool_create(ts_arena *arena, bool crowded)
 {
     ts_pool *pool = TS_NEW(arena, ts_pool);
     /* Its own, so that the blocks outlive whatever is made later and releases them. */
     pool->arena = ts_arena_create(arena);
+    pool->crowded = crowded;
     return pool;
 }
 
@@ -48,7 +54,7 @@ static ts_block *best_spare(ts_pool *pool, size_t bytes)
 
 static ts_block *fresh_block(ts_pool *pool, size_t bytes)
 {
-    const bool huge = bytes >= HUGE_PAGE_BYTES;
+    const bool huge = bytes >= (pool->crowded ? SMALLEST_CROWDED_HUGE_BYTES : HUGE_PAGE_BYTES);
     const size_t alignment = huge ? HUGE_PAGE_BYTES : TS_BLOCK_ALIGNMENT;
     ts_block *block = ts_resize(
         pool->arena, NULL, ts_add_capped((int64_t)bytes, (int64_t)(sizeof *block + alignment)), 1);

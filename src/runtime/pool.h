@@ -17,7 +17,8 @@ typedef struct ts_block {
     bool shared; /* Some of its bytes have two owners, so nobody may write to it. */
 } ts_block;
 
-ts_pool *ts_pool_create(ts_arena *arena);
+/** `crowded` says that the host has more ranks than cores. */
+ts_pool *ts_pool_create(ts_arena *arena, bool crowded);
 
 /** An aligned block with one reference, holding anything. */
 ts_block *ts_pool_take(ts_pool *pool, size_t bytes);

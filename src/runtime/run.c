@@ -68,11 +68,12 @@ static ts_status set_up(void *context, ts_error *err)
     engine->threads = ts_world_threads(engine->world);
     TS_TRY(ts_mxu_create(arena, program->machine->slice->chip->mxu_depth, engine->threads,
                          &engine->mxu, err));
-    engine->pool = ts_pool_create(arena);
+    const bool crowded = ts_world_is_crowded(engine->world);
+    engine->pool = ts_pool_create(arena, crowded);
     engine->workers = TS_NEW_ARRAY(arena, ts_worker, engine->threads);
     for (int thread = 0; thread < engine->threads; thread++) {
         engine->workers[thread].arena = ts_arena_create(arena);
-        engine->workers[thread].pool = ts_pool_create(engine->workers[thread].arena);
+        engine->workers[thread].pool = ts_pool_create(engine->workers[thread].arena, crowded);
     }
     order_waves(run);
     engine->slots = TS_NEW_ARRAY(arena, ts_slot *, program->values.count);

@@ -94,6 +94,11 @@ int ts_world_rank(const ts_world *world)
     return world->rank;
 }
 
+bool ts_world_is_crowded(const ts_world *world)
+{
+    return world->ranks_on_host > sysconf(_SC_NPROCESSORS_ONLN);
+}
+
 int ts_world_threads(const ts_world *world)
 {
     if (world->ranks_on_host == 1)
