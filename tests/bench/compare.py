@@ -62,19 +62,16 @@ def against_jax():
         "JAX call, s",
         "Ours, s",
         "Times as fast",
-        "At f32 peak",
         "Whole process, s",
         "Checks, s",
         "JAX, MiB",
         "Ours, MiB",
     )
-    measure("cmake --build build --target bench_peak", 1)
     imported = "block1024 block256 block4 recurrence attention adam noise".split()
     for name, wide in (("bf16", "f32"), ("int8", "int32"), *((name, "") for name in imported)):
         theirs = json.loads(
             measure(f"{sys.executable} tests/bench/jax_side.py {name} {SCRATCH}", 1)[0]
         )
-        peak_flops = 1e9 * float(measure("build/tests/bench_peak", 1)[0])
         settings = f"sizes.n=4096 mesh.y=8 steps.0.dtype={wide}"
         settings += f" tensors.a.dtype={name} tensors.b.dtype={name}"
         product = "jobs/matmul.yaml --topology v4-128 --set " + " --set ".join(settings.split())
@@ -83,7 +80,6 @@ def against_jax():
             runs = [tpuslice(f"run {job}", 1, ranks) for _ in range(5)]
             report, seconds, mib = sorted(runs, key=lambda run: run[0]["host"]["execute_s"])[2]
             host = report["host"]
-            least_s = report["mxu"]["flops"] * report["devices"] / peak_flops
             label = f"{name}, {ranks} ranks" if ranks else name
             memory = ("", "") if ranks else (round(theirs["mib"]), round(mib))
             row(
@@ -91,7 +87,6 @@ def against_jax():
                 theirs["seconds"],
                 host["execute_s"],
                 theirs["seconds"] / host["execute_s"],
-                theirs["seconds"] / least_s if name in ("bf16", "block1024", "block256") else "",
                 seconds,
                 host["verify_s"],
                 *memory,

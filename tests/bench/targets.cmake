@@ -1,9 +1,6 @@
 add_executable(bench_vector EXCLUDE_FROM_ALL bench/vector.c)
 target_link_libraries(bench_vector PRIVATE test_support)
 
-add_executable(bench_peak EXCLUDE_FROM_ALL bench/peak.c)
-target_link_libraries(bench_peak PRIVATE test_support)
-
 add_executable(bench_smpi_patterns EXCLUDE_FROM_ALL bench/smpi_patterns.c)
 target_link_libraries(bench_smpi_patterns PRIVATE MPI::MPI_C)
 
