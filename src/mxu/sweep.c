@@ -190,7 +190,7 @@ static sweep begin_sweep(const ts_block *block, int64_t stretch, ts_workspace *w
         .smallest_right = INFINITY,
     };
     const int64_t rows = at.keeps_left ? block->grid.lefts * block->patch.rows : TS_STRIP_ROWS;
-    at.packed_left = ts_reuse(arena, &workspace->left, rows * at.packed_row_bytes);
+    at.packed_left = ts_reuse(arena, &workspace->left, rows * at.packed_row_bytes + TS_LINE_BYTES);
     at.strip.right.data =
         ts_reuse(arena, &workspace->right, group_panels * at.strip.right.panel_bytes);
     return at;

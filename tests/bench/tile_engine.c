@@ -132,7 +132,7 @@ int main(int count, char **words)
                                         {2048, 2048, 2048}, {4096, 4096, 4096}, {8, 4096, 4096},
                                         {1, 4096, 4096},    {64, 4096, 4096},   {4096, 4096, 8},
                                         {4096, 4096, 1},    {4096, 16, 4096},   {1000, 333, 777},
-                                        {100, 5000, 100}};
+                                        {100, 5000, 100},   {5000, 50, 50},     {10000, 128, 10}};
     expect_that(ts_host_threads() == 1, "set OMP_NUM_THREADS=1, to hold oneDNN to one core");
     printf("%-12s %-5s %8s %5s %5s %5s %8s %8s %6s %6s\n", "kernel", "dtype", "products", "m", "k",
            "n", "Gop/s", "oneDNN", "ratio", "check");

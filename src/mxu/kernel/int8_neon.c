@@ -31,3 +31,13 @@ void ts_strip_int8_neon(const ts_strip *strip)
 {
     run_strip(strip);
 }
+
+static void left_quads(char *to, int64_t row_bytes, ts_slab from)
+{
+    for (int64_t r = 0; r < from.rows; r++, to += row_bytes) {
+        memcpy(to, from.data + r * from.row_bytes, (size_t)from.columns);
+        memset(to + from.columns, 0, 4);
+    }
+}
+
+const ts_packing ts_pack_int8_quads = {TS_INT8, TS_INT32, 4, left_quads, ts_right_int8_quads};

@@ -6,7 +6,6 @@
 enum {
     MOST_STEP_ELEMENTS = 4,
     ROWS_AHEAD = 8,
-    BYTES_IN_SHORT_SUM = 256, /* The most whose sum fits in 16 bits. */
 };
 
 static void copy_rows(char *to, int64_t row_bytes, ts_slab from, size_t element_bytes)
@@ -36,22 +35,6 @@ TS_VECTORIZED static void left_bf16_widened(char *to, int64_t row_bytes, ts_slab
     }
 }
 
-TS_VECTORIZED static void left_bf16_pairs(char *to, int64_t row_bytes, ts_slab from)
-{
-    const int64_t pairs = from.columns / 2;
-    for (int64_t r = 0; r < from.rows; r++) {
-        uint32_t *restrict words = (uint32_t *)(to + r * row_bytes);
-        const uint16_t *restrict row = (const uint16_t *)(from.data + r * from.row_bytes);
-        for (int64_t p = 0; p < pairs; p++) {
-            uint32_t pair;
-            memcpy(&pair, row + 2 * p, sizeof pair);
-            words[p] = pair << 16 | pair >> 16;
-        }
-        if (from.columns % 2)
-            words[pairs] = (uint32_t)row[2 * pairs] << 16;
-    }
-}
-
 TS_VECTORIZED static void left_int8_widened(char *to, int64_t row_bytes, ts_slab from)
 {
     for (int64_t r = 0; r < from.rows; r++) {
@@ -60,27 +43,6 @@ TS_VECTORIZED static void left_int8_widened(char *to, int64_t row_bytes, ts_slab
         for (int64_t k = 0; k < from.columns; k++)
             halves[k] = (int16_t)row[k];
         halves[from.columns] = 0;
-    }
-}
-
-TS_VECTORIZED static void left_int8_quads(char *to, int64_t row_bytes, ts_slab from)
-{
-    const int64_t end = ts_round_up(from.columns, 4);
-    for (int64_t r = 0; r < from.rows; r++) {
-        int8_t *restrict bytes = (int8_t *)(to + r * row_bytes);
-        const int8_t *restrict row = (const int8_t *)(from.data + r * from.row_bytes);
-        int32_t sum = 0;
-        for (int64_t first = 0; first < from.columns; first += BYTES_IN_SHORT_SUM) {
-            int16_t part = 0;
-            for (int64_t k = first; k < ts_min(first + BYTES_IN_SHORT_SUM, from.columns); k++) {
-                bytes[k] = row[k];
-                part = (int16_t)(part + row[k]);
-            }
-            sum += part;
-        }
-        const int32_t undo = -128 * sum;
-        memset(bytes + from.columns, 0, 4);
-        memcpy(bytes + end, &undo, sizeof undo);
     }
 }
 
@@ -176,7 +138,7 @@ TS_VECTORIZED static void right_bf16_widened(ts_panels to, ts_slab from)
     pack_panels(to, from, (word_format){widened_bf16_word, 1, 2, UINT32_MAX});
 }
 
-TS_VECTORIZED static void right_bf16_pairs(ts_panels to, ts_slab from)
+TS_VECTORIZED void ts_right_bf16_pairs(ts_panels to, ts_slab from)
 {
     pack_panels(to, from, (word_format){bf16_pair_word, 2, 2, 0xffff0000U});
 }
@@ -188,7 +150,7 @@ TS_VECTORIZED static void right_int8_widened(ts_panels to, ts_slab from)
     pack_panels(to, from, (word_format){int16_pair_word, 2, 1, UINT32_MAX});
 }
 
-TS_VECTORIZED static void right_int8_quads(ts_panels to, ts_slab from)
+TS_VECTORIZED void ts_right_int8_quads(ts_panels to, ts_slab from)
 {
     pack_panels(to, from, (word_format){quad_word, 4, 1, UINT32_MAX});
 }
@@ -205,8 +167,6 @@ static void right_int64(ts_panels to, ts_slab from)
 
 const ts_packing ts_pack_f32 = {TS_F32, TS_F32, 1, left_f32, right_f32};
 const ts_packing ts_pack_bf16_widened = {TS_BF16, TS_F32, 1, left_bf16_widened, right_bf16_widened};
-const ts_packing ts_pack_bf16_pairs = {TS_BF16, TS_F32, 2, left_bf16_pairs, right_bf16_pairs};
 const ts_packing ts_pack_int8_widened = {TS_INT8, TS_INT32, 2, left_int8_widened,
                                          right_int8_widened};
-const ts_packing ts_pack_int8_quads = {TS_INT8, TS_INT32, 4, left_int8_quads, right_int8_quads};
 const ts_packing ts_pack_int64 = {TS_INT64, TS_INT64, 1, left_int64, right_int64};

@@ -18,7 +18,7 @@ typedef struct ts_panels {
 typedef struct ts_packing {
     ts_dtype operand, sum;
     int64_t step_elements;
-    /** Each row has room for one word more than its steps. */
+    /** Each row has room for one word more than its steps, and the last for a line more. */
     void (*pack_left)(char *to, int64_t row_bytes, ts_slab from);
     void (*pack_right)(ts_panels to, ts_slab from);
 } ts_packing;
@@ -31,6 +31,10 @@ extern const ts_packing ts_pack_int64;
 /** The earlier element is the high half, because vdpbf16ps adds that first. */
 extern const ts_packing ts_pack_bf16_pairs;
 
-/** The right operand is made unsigned by adding 128. The word after a left row undoes that: it is
- *  -128 times the row's sum. */
+/** The right operand is made unsigned by adding 128. For VNNI, the word after a left row undoes
+ *  that: it is -128 times the row's sum. */
 extern const ts_packing ts_pack_int8_quads;
+
+/* The kernels that take these formats pack the left operand with their own instructions. */
+void ts_right_bf16_pairs(ts_panels to, ts_slab from);
+void ts_right_int8_quads(ts_panels to, ts_slab from);

@@ -156,22 +156,37 @@ static void run_tile(const ts_strip *strip, tile at, int64_t vectors)
         run_rows(strip, at, VECTORS - 1);
 }
 
+TS_INLINED void copy_lanes(void *to, const void *from, int64_t count)
+{
+#ifdef __AVX512F__
+    const int64_t last = count / LANES;
+#pragma GCC unroll 3
+    for (int v = 0; v < VECTORS - 1; v++)
+        if (v < last)
+            ((stored_vector *)to)[v] = ((const stored_vector *)from)[v];
+    const __mmask16 mask = (__mmask16)((1U << count % LANES) - 1);
+    _mm512_mask_storeu_epi32((stored_vector *)to + last, mask,
+                             _mm512_maskz_loadu_epi32(mask, (const stored_vector *)from + last));
+#else
+    memcpy(to, from, (size_t)count * sizeof(lane));
+#endif
+}
+
 /* Columns that end inside a vector go through a whole tile, so that nothing past them is touched.
  */
 static void run_ragged_tile(const ts_strip *strip, tile at, int64_t columns)
 {
     vector whole[TS_STRIP_ROWS][VECTORS];
-    const size_t bytes = (size_t)columns * sizeof(lane);
     for (int r = 0; r < strip->sums.rows && !strip->first; r++) {
         whole[r][columns / LANES] = (vector){0};
-        memcpy(whole[r], at.sums + r * at.row_bytes, bytes);
+        copy_lanes(whole[r], at.sums + r * at.row_bytes, columns);
     }
     tile padded = at;
     padded.sums = (char *)whole;
     padded.row_bytes = sizeof whole[0];
     run_tile(strip, padded, columns / LANES + 1);
     for (int r = 0; r < strip->sums.rows; r++)
-        memcpy(at.sums + r * at.row_bytes, whole[r], bytes);
+        copy_lanes(at.sums + r * at.row_bytes, whole[r], columns);
 }
 
 static void run_strip(const ts_strip *strip)
