@@ -47,6 +47,11 @@ TS_INLINED void add_rows(row_sums sums, const char *left, ts_slab right, int64_t
         add_words(sums, scales, right, bytes / size, (int)(bytes % size), rows, per_word);
 }
 
+TS_INLINED void add_to_total(float *totals, const vector *sums, int64_t column, int64_t word)
+{
+    totals[column] = ts_settled(totals[column] + ((const float *)sums)[word]);
+}
+
 TS_INLINED void run_row_stretches(const ts_row_pass *pass, const int per_word)
 {
     const int64_t per_vector = (int64_t)LANES * per_word, stretch = STRETCH_VECTORS * per_vector;
@@ -62,12 +67,15 @@ TS_INLINED void run_row_stretches(const ts_row_pass *pass, const int per_word)
             add_rows(sums, pass->left, right, k, ROWS_AT_ONCE, per_word);
         for (; k < right.rows; k++)
             add_rows(sums, pass->left, right, k, 1, per_word);
-        float ordered[2 * STRETCH_VECTORS * LANES], *totals = pass->totals + column;
-        for (int64_t word = 0; word < ts_divide_up(right.columns, per_word); word++)
+        float *totals = pass->totals + column;
+        if (pass->first)
+            memset(totals, 0, (size_t)right.columns * sizeof *totals);
+        const int64_t words = right.columns / per_word;
+        for (int64_t word = 0; word < words; word++)
             for (int half = 0; half < per_word; half++)
-                ordered[word * per_word + half] = ((const float *)sums[half])[word];
-        for (int64_t c = 0; c < right.columns; c++)
-            totals[c] = ts_settled(pass->first ? ordered[c] : totals[c] + ordered[c]);
+                add_to_total(totals, sums[half], word * per_word + half, word);
+        if (right.columns % per_word)
+            add_to_total(totals, sums[0], right.columns - 1, words);
     }
 }
 
