@@ -4,7 +4,8 @@
 bool ts_flat_suits(const ts_block *block)
 {
     const ts_recipe *recipe = block->recipe;
-    return block->grid.lefts * block->patch.rows == 1 && recipe->kernels->float_row &&
+    return block->grid.lefts * block->patch.rows == 1 &&
+           block->patch.columns <= TS_MOST_ROW_COLUMNS && recipe->kernels->float_row &&
            recipe->result.used == TS_F32 && ts_matrix_is_direct(&recipe->right);
 }
 

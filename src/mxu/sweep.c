@@ -32,8 +32,7 @@ TS_VECTORIZED static float smallest_in(ts_slab slab, ts_dtype dtype, float small
     for (int64_t r = 0; r < slab.rows; r++) {
         const void *row = slab.data + r * slab.row_bytes;
         for (int64_t c = 0; c < slab.columns; c++) {
-            const uint32_t bits = dtype == TS_F32 ? ts_bits_of_f32(((const float *)row)[c])
-                                                  : (uint32_t)((const uint16_t *)row)[c] << 16;
+            const uint32_t bits = ts_bits_of_f32(ts_float_at(row, c, dtype));
             const uint32_t below = (bits & INT32_MAX) - 1;
             least = below < least ? below : least;
         }

@@ -41,10 +41,9 @@ TS_INLINED void add_groups(vector sums[][MOST_COLUMNS], row_group *at, const ts_
 {
     vector words[MOST_PASSES][WORDS];
 #pragma GCC unroll 4
-    for (int p = 0; p < passes; p++) {
+    for (int p = 0; p < passes; p++)
         transposed_words(words[p], at->rows, (k + p * dots->depth) * (4 / is.per_word),
                          GROUP_BYTES);
-    }
 #pragma GCC unroll 32
     for (int e = 0; e < WORDS * is.per_word; e++) {
         if (e % (2 * is.per_word) == 0) /* The next rows arrive as fast as these are used. */

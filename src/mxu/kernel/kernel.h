@@ -12,6 +12,7 @@
 
 enum {
     TS_STRIP_ROWS = 6,
+    TS_MOST_ROW_COLUMNS = 1024, /* Of a ts_row_pass, whose sums stay in the first-level cache. */
     TS_ONE_NAN = 0x7fc00000,
 };
 

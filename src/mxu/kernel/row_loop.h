@@ -6,11 +6,10 @@
 
 enum {
     ROWS_AT_ONCE = 8,
-    STRETCH_VECTORS = 4096 / sizeof(vector), /* Their sums stay in the first-level cache. */
 };
 
 /* For bf16, the even columns and then the odd ones. */
-typedef vector row_sums[2][STRETCH_VECTORS];
+typedef vector row_sums[2][TS_MOST_ROW_COLUMNS / LANES];
 
 TS_INLINED void add_words(row_sums sums, const float *scales, ts_slab right, int64_t index,
                           int bytes, const int rows, const int per_word)
@@ -52,37 +51,33 @@ TS_INLINED void add_to_total(float *totals, const vector *sums, int64_t column, 
     totals[column] = ts_settled(totals[column] + ((const float *)sums)[word]);
 }
 
-TS_INLINED void run_row_stretches(const ts_row_pass *pass, const int per_word)
+TS_INLINED void run_row(const ts_row_pass *pass, const int per_word)
 {
-    const int64_t per_vector = (int64_t)LANES * per_word, stretch = STRETCH_VECTORS * per_vector;
-    for (int64_t column = 0; column < pass->right.columns; column += stretch) {
-        ts_slab right = pass->right;
-        right.data += column * (4 / per_word);
-        right.columns = ts_min(stretch, right.columns - column);
-        row_sums sums;
+    const ts_slab right = pass->right;
+    const int64_t vectors = ts_divide_up(right.columns, (int64_t)LANES * per_word);
+    row_sums sums;
+    for (int half = 0; half < per_word; half++)
+        memset(sums[half], 0, (size_t)vectors * sizeof(vector));
+    int64_t k = 0;
+    for (; k + ROWS_AT_ONCE <= right.rows; k += ROWS_AT_ONCE)
+        add_rows(sums, pass->left, right, k, ROWS_AT_ONCE, per_word);
+    for (; k < right.rows; k++)
+        add_rows(sums, pass->left, right, k, 1, per_word);
+    float *totals = pass->totals;
+    if (pass->first)
+        memset(totals, 0, (size_t)right.columns * sizeof *totals);
+    const int64_t words = right.columns / per_word;
+    for (int64_t word = 0; word < words; word++)
         for (int half = 0; half < per_word; half++)
-            memset(sums[half], 0, (size_t)ts_divide_up(right.columns, per_vector) * sizeof(vector));
-        int64_t k = 0;
-        for (; k + ROWS_AT_ONCE <= right.rows; k += ROWS_AT_ONCE)
-            add_rows(sums, pass->left, right, k, ROWS_AT_ONCE, per_word);
-        for (; k < right.rows; k++)
-            add_rows(sums, pass->left, right, k, 1, per_word);
-        float *totals = pass->totals + column;
-        if (pass->first)
-            memset(totals, 0, (size_t)right.columns * sizeof *totals);
-        const int64_t words = right.columns / per_word;
-        for (int64_t word = 0; word < words; word++)
-            for (int half = 0; half < per_word; half++)
-                add_to_total(totals, sums[half], word * per_word + half, word);
-        if (right.columns % per_word)
-            add_to_total(totals, sums[0], right.columns - 1, words);
-    }
+            add_to_total(totals, sums[half], word * per_word + half, word);
+    if (right.columns % per_word)
+        add_to_total(totals, sums[0], right.columns - 1, words);
 }
 
 static void run_row_pass(const ts_row_pass *pass)
 {
     if (pass->dtype == TS_F32)
-        run_row_stretches(pass, 1);
+        run_row(pass, 1);
     else
-        run_row_stretches(pass, 2);
+        run_row(pass, 2);
 }
