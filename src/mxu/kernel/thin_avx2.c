@@ -1,7 +1,6 @@
 /* Thin products of floats on AVX2: eight rows at a time. */
 #include "mxu/matrix.h"
 #include <immintrin.h>
-#include <string.h>
 
 typedef __m256 vector;
 
@@ -15,16 +14,18 @@ TS_INLINED vector loaded_words(const char *from, int bytes)
 {
     if (bytes == sizeof(vector))
         return _mm256_loadu_ps((const float *)from);
-    vector words = {0};
-    memcpy(&words, from, (size_t)bytes);
-    return words;
+    const __m256i index = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+    const __m256i whole = _mm256_set1_epi32(bytes / 4);
+    const __m256i words =
+        _mm256_maskload_epi32((const int *)from, _mm256_cmpgt_epi32(whole, index));
+    const int odd_bf16 = bytes % 4 ? ((const uint16_t *)from)[bytes / 2 - 1] : 0;
+    return (vector)(words | (_mm256_set1_epi32(odd_bf16) & _mm256_cmpeq_epi32(whole, index)));
 }
 
 TS_INLINED __m128 first_bytes(const char *from, int bytes)
 {
-    __m128 words = {0};
-    memcpy(&words, from, (size_t)bytes);
-    return words;
+    return bytes == sizeof(__m128) ? _mm_loadu_ps((const float *)from)
+                                   : _mm256_castps256_ps128(loaded_words(from, bytes));
 }
 
 TS_INLINED void transposed_words(vector words[WORDS], const char *const rows[LANES], int64_t byte,
